@@ -1,0 +1,1 @@
+"""Scores answers against a question set and gates on the result."""

@@ -1,0 +1,75 @@
+"""Brings Chroma up to date from the catalog. The same routine recovers from a crash and reindexes."""
+
+import numpy as np
+from filelock import FileLock
+
+from rag.events import Progress, emit
+from rag.library.catalog import Catalog
+from rag.library.lease import try_lock, waiting_for
+from rag.library.vectors import Vectors, VectorsLostError
+from rag.models.registry import Models
+
+_BATCH_PAPERS = 128
+_TASK = "Making vectors"
+
+
+class Indexer:
+    def __init__(self, catalog: Catalog, vectors: Vectors, models: Models) -> None:
+        self._catalog, self._vectors, self._models = catalog, vectors, models
+        self._lock = FileLock(catalog.home / "indexer.lock")
+
+    def backlog(self) -> int:
+        return int(self._catalog.value("SELECT count(*) FROM pending"))
+
+    def finish(self) -> None:
+        """Returns when nothing is pending, whichever process did the work."""
+        total = self.backlog()
+        with waiting_for(self._lock, lambda: self._report(total)):
+            self._drain()
+
+    def finish_unless_running(self) -> None:
+        if self.backlog() and try_lock(self._lock):
+            try:
+                self._drain()
+            finally:
+                self._lock.release()
+
+    def _report(self, total: int) -> None:
+        emit(Progress(task=_TASK, done=max(total - self.backlog(), 0), total=total))
+
+    def _drain(self) -> None:
+        self._vectors.verify()
+        try:
+            self._index_backlog()
+        except VectorsLostError:
+            self._index_backlog()
+
+    def _index_backlog(self) -> None:
+        total = self.backlog()
+        while tickets := self._catalog.rows(
+            "SELECT ticket, paper FROM pending ORDER BY 1 LIMIT ?", _BATCH_PAPERS
+        ):
+            self._report(total)
+            rows = [row for _, row in tickets]
+            chunks = self._embed(rows)
+            self._vectors.replace(rows, chunks)
+            with self._catalog.transaction() as db:
+                for ticket, row in tickets:
+                    if db.execute("DELETE FROM pending WHERE ticket = ?", (ticket,)).rowcount:
+                        db.execute(
+                            "UPDATE papers SET chunks = ? WHERE row = ?", (len(chunks.get(row, ())), row)
+                        )
+        if total:
+            self._report(total)
+
+    def _embed(self, rows: list[int]) -> dict[int, np.ndarray]:
+        papers = self._catalog.papers(rows)
+        if not papers:
+            return {}
+        from rag.library.chunks import chunk_paper  # LlamaIndex takes seconds to import.
+
+        embedder = self._models.embedder
+        texts = {row: chunk_paper(paper, embedder.tokenize, embedder.window) for row, paper in papers.items()}
+        vectors = embedder.embed([text for chunks in texts.values() for text in chunks])
+        ends = np.cumsum([len(chunks) for chunks in texts.values()])
+        return dict(zip(texts, np.split(vectors, ends[:-1]), strict=True))

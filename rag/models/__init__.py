@@ -1,0 +1,1 @@
+"""The pretrained models, each loaded on first use."""

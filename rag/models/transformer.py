@@ -1,0 +1,38 @@
+"""A Hugging Face model with a task head, at full precision: 8 bits ruin these deeper models."""
+
+import threading
+from typing import Any
+
+from rag.events import pulse
+from rag.models.hub import model_folder, torch_device
+from rag.settings import Settings
+
+WINDOW = 512
+
+
+class Transformer:
+    def __init__(self, name: str, head: str, settings: Settings) -> None:
+        import torch
+        import transformers
+
+        folder = model_folder(name, settings.cache)
+        self._device = torch_device(settings.device)
+        self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
+        self._model = getattr(transformers, head).from_pretrained(folder, local_files_only=True, dtype="auto")
+        # The word table is up to half of a model and is only looked up, so it stays as stored, often in 16 bits.
+        table = self._model.get_input_embeddings()
+        for parameter in self._model.parameters():
+            if parameter is not table.weight or self._model.config.is_encoder_decoder:
+                parameter.data = parameter.data.to(torch.float32)
+        table.register_forward_hook(lambda _module, _inputs, vectors: vectors.to(torch.float32))
+        self._model.to(self._device).eval()
+        self._lock = threading.Lock()
+
+    def _run(self, first: str, second: str) -> tuple[Any, Any]:
+        """(tokens, output) for one pair. On a CPU, batches gain less than their padding costs."""
+        import torch
+
+        pulse()
+        with self._lock, torch.inference_mode():
+            tokens = self._tokenizer(first, second, truncation=True, max_length=WINDOW, return_tensors="pt")
+            return tokens, self._model(**{name: value.to(self._device) for name, value in tokens.items()})

@@ -1,0 +1,1 @@
+"""From a query to papers, and from a paper to its sentences."""

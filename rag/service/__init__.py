@@ -1,0 +1,1 @@
+"""The resident process, its client, and the HTTP and MCP interfaces."""

@@ -1,0 +1,1 @@
+"""Files and feeds become records; one module a format."""

@@ -1,0 +1,1 @@
+"""English text, with no models: markup, sentences, words and names."""
