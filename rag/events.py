@@ -72,9 +72,12 @@ def listening(listener: Listener | None) -> Iterator[None]:
         _listener.reset(token)
 
 
+def current_listener() -> Listener:
+    return _listener.get() or (lambda event: None)
+
+
 def emit(event: Event) -> None:
-    if listener := _listener.get():
-        listener(event)
+    current_listener()(event)
 
 
 def notify(message: str) -> None:

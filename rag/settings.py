@@ -1,5 +1,6 @@
 """Settings: flags, then the environment, then config.toml in the library folder."""
 
+import hashlib
 import os
 import tomllib
 from pathlib import Path
@@ -59,6 +60,13 @@ def _read_config(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text("utf-8-sig")) if path.is_file() else {}
     except (OSError, ValueError) as error:
         raise UsageError(f"{path} cannot be read: {error}. Correct or delete it.") from error
+
+
+def code_version() -> str:
+    """Changes with any upgrade or edit of the package or its prompts."""
+    files = [*Path(__file__).parent.glob("*.py"), *Path(__file__).parent.glob("*/*.*"), *bundled("prompts").iterdir()]
+    stamps = [(str(path), path.stat().st_mtime_ns) for path in sorted(files) if path.suffix != ".pyc"]
+    return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 
 
 def bundled(name: str) -> Path:

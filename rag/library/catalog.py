@@ -38,6 +38,14 @@ class Catalog(Database):
         where = "WHERE row IN (SELECT paper FROM arrivals)" if only_arrivals else ""
         return self.column(f"SELECT row FROM papers {where} ORDER BY first_day DESC, id")
 
+    def by_date(self, rows: Iterable[int], *, newest: bool) -> list[int]:
+        """Those of the papers that have a date."""
+        return self.column(
+            f"""SELECT row FROM json_each(?) CROSS JOIN papers ON row = value WHERE first_day IS NOT NULL
+                ORDER BY first_day {"DESC" if newest else "ASC"}, papers.id""",
+            json.dumps(list(rows)),
+        )
+
     def row_of(self, paper_id: str) -> int:
         paper_id = paper_id.encode(errors="replace").decode().strip()
         reference = arxiv_reference(paper_id, bare=True)
@@ -126,11 +134,29 @@ class Catalog(Database):
     def matching(self, expression: str) -> set[int]:
         return set(self.column("SELECT rowid FROM keywords WHERE keywords MATCH ?", expression))
 
+    def count_matching(self, expression: str) -> int:
+        return int(self.value("SELECT count(*) FROM keywords WHERE keywords MATCH ?", expression))
+
+    def keyword_sample(self, expression: str, limit: int) -> list[int]:
+        return self.column("SELECT rowid FROM keywords WHERE keywords MATCH ? LIMIT ?", expression, limit)
+
     def frequency(self, phrase: str) -> int:
         """How many papers hold these stems, in this order."""
-        if " " not in phrase:
-            return int(self.value("SELECT doc FROM vocabulary WHERE term = ?", phrase) or 0)
-        return int(self.value("SELECT count(*) FROM keywords WHERE keywords MATCH ?", f'"{phrase}"'))
+        return self.count_matching(f'"{phrase}"')
+
+    def frequencies(self, stems: set[str]) -> dict[str, int]:
+        """For those of the stems that occur at all."""
+        return dict(
+            self.rows(
+                "SELECT term, doc FROM json_each(?) CROSS JOIN vocabulary ON term = value",
+                json.dumps(list(stems)),
+            )
+        )
+
+    def without_vectors(self, rows: set[int]) -> set[int]:
+        return set(
+            self.column("SELECT paper FROM json_each(?) CROSS JOIN pending ON paper = value", json.dumps(list(rows)))
+        )
 
     def owners(self, key: str) -> list[tuple[int, str, int]]:
         """(paper, its spelling, rank) for each paper that coined this name."""

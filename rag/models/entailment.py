@@ -22,4 +22,4 @@ class Entailment(Transformer):
 
     def infer(self, premise: str, hypothesis: str) -> Inference:
         _, output = self._run(premise, hypothesis)
-        return Inference(*output.logits[0].softmax(0)[self._columns].tolist())
+        return Inference(*output.logits[0].float().softmax(0)[self._columns].tolist())

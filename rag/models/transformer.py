@@ -1,4 +1,4 @@
-"""A Hugging Face model with a task head, at full precision: 8 bits ruin these deeper models."""
+"""A Hugging Face model with a task head, in 16 or 32 bits: 8 bits ruin these deeper models."""
 
 import threading
 from typing import Any
@@ -19,12 +19,13 @@ class Transformer:
         self._device = torch_device(settings.device)
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
         self._model = getattr(transformers, head).from_pretrained(folder, local_files_only=True, dtype="auto")
+        precision = torch.bfloat16 if self._device == "cpu" and _has_bfloat16() else torch.float32
         # The word table is up to half of a model and is only looked up, so it stays as stored, often in 16 bits.
         table = self._model.get_input_embeddings()
         for parameter in self._model.parameters():
             if parameter is not table.weight or self._model.config.is_encoder_decoder:
-                parameter.data = parameter.data.to(torch.float32)
-        table.register_forward_hook(lambda _module, _inputs, vectors: vectors.to(torch.float32))
+                parameter.data = parameter.data.to(precision)
+        table.register_forward_hook(lambda _module, _inputs, vectors: vectors.to(precision))
         self._model.to(self._device).eval()
         self._lock = threading.Lock()
 
@@ -36,3 +37,10 @@ class Transformer:
         with self._lock, torch.inference_mode():
             tokens = self._tokenizer(first, second, truncation=True, max_length=WINDOW, return_tensors="pt")
             return tokens, self._model(**{name: value.to(self._device) for name, value in tokens.items()})
+
+
+def _has_bfloat16() -> bool:
+    """In hardware, where it is several times faster; emulated, it is slower than 32 bits."""
+    import torch
+
+    return bool(torch.cpu._is_avx512_bf16_supported())

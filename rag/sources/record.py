@@ -22,7 +22,7 @@ _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _NO_ABSTRACT = re.compile(
     r"\W*(?:no abstract(?: is)?(?: available)?|abstract not available|n/?a|none|null)?\W*", re.I
 )
-_UNSTORABLE = re.compile("[\x00\ufeff\xad\ud800-\udfff]|</?jats:[^<>]*>")
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\xad\ud800-\udfff]|</?jats:[^<>]*>")
 
 
 @dataclass
@@ -62,6 +62,14 @@ def arxiv_reference(text: str, *, bare: bool = False) -> tuple[str, int] | None:
     """(id, version) from a link, a DOI or "arXiv:ID"; with `bare`, also from the id alone."""
     match = _MARKED_ARXIV.search(text) or (bare and _BARE_ARXIV.fullmatch(text.strip()))
     return (match[1], int(match[2] or 0)) if match else None
+
+
+def arxiv_link(text: str) -> str | None:
+    """The id, if the whole text is "arxiv:ID" or a link to arXiv, and so no path."""
+    if re.match(r"arxiv:|(?:https?://)?(?:\w+\.)?arxiv\.org/", text, re.IGNORECASE):
+        reference = arxiv_reference(text)
+        return reference[0] if reference else None
+    return None
 
 
 def to_record(entry: Entry, date: str | None) -> Record:

@@ -1,9 +1,12 @@
 """LaTeX in titles and abstracts becomes plain text; prices and percentages are not LaTeX."""
 
+import logging
 import re
 from functools import lru_cache
 
 from pylatexenc import latex2text, latexwalker, macrospec
+
+logging.getLogger("pylatexenc").setLevel(logging.ERROR)  # It warns of every macro that it cannot draw.
 
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _MARKUP = re.compile(

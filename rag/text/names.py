@@ -15,6 +15,7 @@ _COINING = re.compile(
     r"(?:propos|introduc|present|develop|releas|design|construct|buil|creat|contribut)\w*"
     r"|called|named|termed|dubbed|coined|we call|referred to as)\b"
 )
+OWN_WORK = re.compile(r"\b(?:we|our|this (?:\w+ )?(?:paper|work|study|report|article)|here)\b", re.IGNORECASE)
 _DIRECT = re.compile(rf"[:,]? (?:the |our |it )?[\"“']?({_NAME}(?: [A-Z][\w-]*){{0,4}})")
 _APPOSED = re.compile(rf"\b(?:[Oo]ur|resulting|proposed|new|novel) (?:[a-z-]+ ){{0,3}}?[a-z]+, ({_NAME}),")
 
@@ -71,8 +72,9 @@ def own_names(paper: Paper) -> list[Name]:
             found.append(Name(first, 0))
     abstract = paper.abstract or ""
     for sentence in split_sentences(abstract):
-        for cue in _COINING.finditer(sentence):
-            found += [Name(name, COINED) for name in _coined(sentence, cue.end())]
+        for cue in _COINING.finditer(sentence) if OWN_WORK.search(sentence) else ():
+            earlier = abstract[: abstract.find(sentence) + cue.end()]  # A name in use already is not new.
+            found += [Name(name, COINED) for name in _coined(sentence, cue.end()) if name not in earlier]
     found += [Name(name, COINED) for name in _APPOSED.findall(abstract) if not name.islower()]
     found.sort(key=lambda name: -name.rank)
     distinct = {squash(name.text): name for name in reversed(found)}
@@ -80,18 +82,29 @@ def own_names(paper: Paper) -> list[Name]:
 
 
 def _coined(sentence: str, start: int) -> list[str]:
-    names = []
     # Past these words the sentence speaks of what the contribution uses, not of what it is.
-    phrase = re.split(r" (?:that|which|to|based on|using|by|where)\b|, an? ", sentence[start:])[0]
-    direct = _DIRECT.match(phrase)
-    if direct and not direct[1].split()[0].islower() and direct[1].lower() not in STOPWORDS:
-        names.append(direct[1])
-    for short, long in acronyms(phrase)[:1]:
-        before = phrase[: phrase.find(long)]
-        if len(before.split()) <= 5 and not re.search(r"\b(?:for|of|with|in|on|from)\b", before):
-            is_kind = re.search(rf"{re.escape(short)}s?\)(?:-| [a-z])", phrase) and before.strip()
-            if not is_kind:
-                names = [*names, short] if names and " " not in names[0] else [short, *names]
+    phrase = re.split(r" (?:that|which|to(?= [a-z])|based on|using|by|where)\b|, an? ", sentence[start:])[0]
+    names, direct = [], _DIRECT.match(phrase)
+    if direct and direct[1].lower() not in STOPWORDS:
+        name, rest = direct[1], phrase[direct.end() :]
+        goes_on = re.match(r" (?:(?:with|from|for|of|to|via|and|in) )?[A-Z]", rest)
+        is_cut_short = goes_on and not looks_like_name(name)
+        is_hyphenated_name = "-" in name and not rest and sentence[start + len(phrase) :].startswith(", a")
+        if not is_cut_short and (not name.split()[0].islower() or is_hyphenated_name):
+            names.append(name)
+    for bracket in _BRACKETED.finditer(phrase):
+        before, after, short = phrase[: bracket.start()], phrase[bracket.end() :], bracket[1]
+        long = next((long for _, long in acronyms(before + bracket[0])[-1:] if before.endswith(long)), None)
+        capitalised = re.search(r"[A-Z][\w-]*(?: (?:[a-z]{2,4} )?[A-Z][\w-]*)+$", before)
+        if short.islower() or not (long or capitalised):
+            continue
+        lead = before.removesuffix(long or "") if long or not capitalised else before[: capitalised.start()]
+        is_modifier = re.match(r"-| (?!framework|method|approach|algorithm|and\b|for\b|with\b|as\b)[a-z]", after)
+        is_object = re.search(r"\b(?:for|of|with|in|on|from)\b", lead) or len(lead.split()) > 6
+        is_indefinite = re.match(r"\W*an? (?:new |novel )?$", lead) and after.strip(" .,")
+        if not (is_object or short.endswith("s") or (is_modifier and lead.strip()) or (is_indefinite and long and long.islower())):
+            names = [*names, short] if names and " " not in names[0] else [short, *names]
+        break
     return names
 
 
