@@ -30,7 +30,9 @@ from rag.paper import Paper
 from rag.requests import Ask
 from rag.settings import load_settings
 
-SETS = [Path(__file__).parent / "questions" / f"{name}.jsonl" for name in ("questions", "details", "development")]
+SETS = [
+    Path(__file__).parent / "questions" / f"{name}.jsonl" for name in ("questions", "details", "development")
+]
 # How much more a wrong "no" costs than a wrong "yes".
 COST_OF_NO = {"described": 3.0, "stated": 1.5, "listed": 1.5}
 
@@ -50,7 +52,9 @@ def described(question: Question, plan: Plan, engine: Engine) -> list[Example]:
     about = question.gold + (question.ok if question.is_detail else [])
     if plan.subjects or (question.is_detail and not about):
         return []
-    found = matches(plan.question, engine.searcher.candidates(plan.question, 8, plan.allowed), engine.searcher)
+    found = matches(
+        plan.question, engine.searcher.candidates(plan.question, 8, plan.allowed), engine.searcher
+    )
     return [Example(question.question, m.found.paper, m.features, named(about, m.found.paper)) for m in found]
 
 

@@ -22,7 +22,19 @@ from rag.library.vectors import Vectors
 from rag.models.ollama_server import running_server
 from rag.models.registry import Models
 from rag.models.writer import default_writer
-from rag.requests import Add, Ask, Check, GetStatus, ListPapers, Reindex, Remove, Request, Result, Search, Sync
+from rag.requests import (
+    Add,
+    Ask,
+    Check,
+    GetStatus,
+    ListPapers,
+    Reindex,
+    Remove,
+    Request,
+    Result,
+    Search,
+    Sync,
+)
 from rag.results import AddReport, Hit, Listing, Removed, SearchResult, Status, Verdict
 from rag.retrieval.naming import mentions
 from rag.retrieval.search import Searcher
@@ -90,7 +102,9 @@ class Engine:
     def _search(self, request: Search) -> SearchResult:
         self._catch_up()
         if not self.catalog.count():
-            notify("The library is empty. Add papers with `rag add`, or `ask` a question to take in the seeds.")
+            notify(
+                "The library is empty. Add papers with `rag add`, or `ask` a question to take in the seeds."
+            )
             return SearchResult(papers=[])
         query = self.searcher.lexicon.mend(request.query)
         found = self.searcher.search(query, request.k, self.catalog.allowed(request.filters()))
@@ -105,7 +119,9 @@ class Engine:
             self._catch_up()
             named = [m.row for m in mentions(request.claim, self.searcher, None) if m.is_coined]
             # The judge finds contradictions in text on another subject, so only relevant papers are read.
-            relevant = [f.row for f in self.searcher.search(request.claim, _CHECKED_PAPERS) if (f.relevance or 0) > -2]
+            relevant = [
+                f.row for f in self.searcher.search(request.claim, _CHECKED_PAPERS) if (f.relevance or 0) > -2
+            ]
             rows = list(dict.fromkeys([*named, *relevant]))
         return check_claim(request.claim, list(self.catalog.papers(rows).values()), self.models)
 
@@ -128,7 +144,9 @@ class Engine:
     def _list(self, request: ListPapers) -> Listing:
         catalog = self.catalog
         rows = [catalog.row_of(i) for i in request.ids] or catalog.newest_first(only_arrivals=request.new)
-        return Listing(papers=list(catalog.papers(rows[request.offset :][: request.limit]).values()), total=len(rows))
+        return Listing(
+            papers=list(catalog.papers(rows[request.offset :][: request.limit]).values()), total=len(rows)
+        )
 
     @_serve.register
     def _remove(self, request: Remove) -> Removed:

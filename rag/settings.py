@@ -64,7 +64,11 @@ def _read_config(path: Path) -> dict[str, Any]:
 
 def code_version() -> str:
     """Changes with any upgrade or edit of the package or its prompts."""
-    files = [*Path(__file__).parent.glob("*.py"), *Path(__file__).parent.glob("*/*.*"), *bundled("prompts").iterdir()]
+    files = [
+        *Path(__file__).parent.glob("*.py"),
+        *Path(__file__).parent.glob("*/*.*"),
+        *bundled("prompts").iterdir(),
+    ]
     stamps = [(str(path), path.stat().st_mtime_ns) for path in sorted(files) if path.suffix != ".pyc"]
     return hashlib.sha256(repr(stamps).encode()).hexdigest()[:16]
 

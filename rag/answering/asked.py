@@ -9,7 +9,9 @@ Wanted = Literal["count", "amount", "thing", "explanation", "summary"]
 _WH = r"(?:what|which|how|why|who|where|when|by how|by what)"
 _AUXILIARY = r"(?:do|does|did|is|are|was|were|has|have|had|can|could|will|would|should)"
 _PAPER = r"(?:paper|study|work|one|article|preprint)"
-_AFTER_PAUSE = re.compile(rf"(.{{12,}}?)(?:\s[-–—]+|[,:;.?])\s+(?:and |so )?((?:{_WH}|{_AUXILIARY})\b.*)", re.I)
+_AFTER_PAUSE = re.compile(
+    rf"(.{{12,}}?)(?:\s[-–—]+|[,:;.?])\s+(?:and |so )?((?:{_WH}|{_AUXILIARY})\b.*)", re.I
+)
 _INSIDE = re.compile(
     rf"\b(?:the|that|this) (?:(?:{_PAPER}|benchmark|method|model|dataset|system|framework) "
     r"(?:on|about|that|where|which|for|with|\w+ing)\b.+?(?= (?:use|find|report|get|show|propose|achieve)\W*$|\W*$)"
@@ -28,7 +30,8 @@ _SUMMARY = re.compile(
     re.IGNORECASE,
 )
 _END_OF_FOCUS = re.compile(
-    rf"\s(?:{_AUXILIARY}|@|they|it|in|on|of|for|from|to|with|at|per|over|that|vs)(?:\s|$|['’])|\s\w+ed\s|[,?]", re.I
+    rf"\s(?:{_AUXILIARY}|@|they|it|in|on|of|for|from|to|with|at|per|over|that|vs)(?:\s|$|['’])|\s\w+ed\s|[,?]",
+    re.I,
 )
 SUBJECT = "@"
 
@@ -67,12 +70,18 @@ def read_question(question: str) -> Asked:
         return Asked("amount", _phrase(amount[1]))
     if re.search(rf"\bwhat {_AUXILIARY} .*\b(?:score|cost|get|reach|achieve)\b", text, re.IGNORECASE):
         return Asked("amount")
-    if reached := re.search(rf"\bwhat (.+?) {_AUXILIARY} .*\b(?:get|reach|achieve|attain)(?:\b on\b|$)", text, re.I):
+    if reached := re.search(
+        rf"\bwhat (.+?) {_AUXILIARY} .*\b(?:get|reach|achieve|attain)(?:\b on\b|$)", text, re.I
+    ):
         return Asked("amount", reached[1])
     if re.search(rf"^{_AUXILIARY}\b|\b(?:how|when|where|who)\b|\bwhat (?:do|does|did)\b", text, re.I):
         return Asked("explanation")
-    named = re.search(r"\b(?:what|which)(?:['’]?s| is| are| was| were)? (?:the |its |their )?(.+)", text, re.I)
-    focus = _phrase(named[1] if named else re.sub(rf"^(?:and )?(?:the |its )?(?:{SUBJECT}(?:['’]s)? )?", "", text))
+    named = re.search(
+        r"\b(?:what|which)(?:['’]?s| is| are| was| were)? (?:the |its |their )?(.+)", text, re.I
+    )
+    focus = _phrase(
+        named[1] if named else re.sub(rf"^(?:and )?(?:the |its )?(?:{SUBJECT}(?:['’]s)? )?", "", text)
+    )
     words = {word.removesuffix("s") for word in re.findall(r"\w+", focus.lower())[-1:]}
     return Asked("amount" if words & _MEASURES else "thing", focus)
 

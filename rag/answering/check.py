@@ -9,9 +9,12 @@ from rag.text.words import STOPWORDS, content_stems, squash, stems, words
 
 _ENTAILED = 0.9
 _MOST_NEW_WORDS = 0.5
-_NEGATION = re.compile(r"\b(?:not(?! only| just)|no|never|neither|nor|cannot|fail(?:s|ed)? to)\b|n['’]t\b", re.I)
+_NEGATION = re.compile(
+    r"\b(?:not(?! only| just)|no|never|neither|nor|cannot|fail(?:s|ed)? to)\b|n['’]t\b", re.I
+)
 _IMPLIED_NEGATION = re.compile(
-    r"\b(?:without|lack\w*|absen\w+|unable|fail\w*|eliminat\w+|avoid\w*|rather than|instead of|non\w*)\b|-free\b", re.I
+    r"\b(?:without|lack\w*|absen\w+|unable|fail\w*|eliminat\w+|avoid\w*|rather than|instead of|non\w*)\b|-free\b",
+    re.I,
 )
 _HOPE = re.compile(
     r"\b(?:may|might|could|hopes?|hopefully|potential(?:ly)?|aim(?:s|ing)?|expect\w*|plans?|suggest\w*|believe"
@@ -60,7 +63,11 @@ def _invented_name(sentence: str, evidence: str, models: Models) -> str | None:
         core = re.sub(r"(?:-[a-z]+)+$|(?<=[A-Z])s$", "", name)  # BERT-based, CNNs
         initials = "".join(word[0] for word in words(evidence))
         is_abbreviation = core.isupper() and core.isalpha() and len(core) <= 3 and core.lower() in initials
-        if not (f" {' '.join(stems(core))} " in known or {squash(core), squash(core) + "s"} & squashed or is_abbreviation):
+        if not (
+            f" {' '.join(stems(core))} " in known
+            or {squash(core), squash(core) + "s"} & squashed
+            or is_abbreviation
+        ):
             return name
     return None
 

@@ -12,7 +12,9 @@ from rag.retrieval.search import Searcher
 from rag.text.words import squash
 
 _RELATED = 3
-_NEEDS_ANTECEDENT = re.compile(r"(?:It|Its|They|Their|These|Those|Such|This(?! (?:\w+ )?(?:paper|work|study|survey|report)))\b")
+_NEEDS_ANTECEDENT = re.compile(
+    r"(?:It|Its|They|Their|These|Those|Such|This(?! (?:\w+ )?(?:paper|work|study|survey|report)))\b"
+)
 
 
 class Composer:
@@ -24,9 +26,15 @@ class Composer:
         return label(paper, self._searcher) or display_title(paper)
 
     def written(self, paper: Paper, sentence: str, passages: list[Passage], *, bullet: bool = False) -> Claim:
-        claim = Claim(text=sentence, kind="written", citations=[self.cite(paper, p) for p in _merged(paper, passages)])
+        claim = Claim(
+            text=sentence, kind="written", citations=[self.cite(paper, p) for p in _merged(paper, passages)]
+        )
         needs_name = bullet and squash(self.name(paper)) not in squash(sentence)
-        marked = f"{sentence[:-1]} {self._markers(claim)}." if sentence[-1] == "." else f"{sentence} {self._markers(claim)}"
+        marked = (
+            f"{sentence[:-1]} {self._markers(claim)}."
+            if sentence[-1] == "."
+            else f"{sentence} {self._markers(claim)}"
+        )
         return self._accept(claim, self._lead(bullet, f"{self.name(paper)}: " if needs_name else ""), marked)
 
     def quoted(self, paper: Paper, passages: list[Passage], *, bullet: bool = False) -> list[Claim]:
@@ -34,7 +42,9 @@ class Composer:
         claims = []
         for passage in _merged(paper, passages):
             is_first = all(source.id != paper.id for source in self.answer.sources)
-            needs_name = (is_first or bullet) and (bullet or squash(self.name(paper)) not in squash(passage.text))
+            needs_name = (is_first or bullet) and (
+                bullet or squash(self.name(paper)) not in squash(passage.text)
+            )
             is_own_name = passage.text == self.name(paper)
             claim = Claim(text=passage.text, kind="quoted", citations=[self.cite(paper, passage)])
             lead = self._lead(bullet, f"{self.name(paper)}: " if needs_name and not is_own_name else "")
@@ -48,7 +58,11 @@ class Composer:
 
     def cite(self, paper: Paper, passage: Passage) -> Citation:
         return Citation(
-            source=self._number(paper), quote=passage.text, field=passage.field, start=passage.start, end=passage.end
+            source=self._number(paper),
+            quote=passage.text,
+            field=passage.field,
+            start=passage.start,
+            end=passage.end,
         )
 
     def relate(self, papers: list[Paper]) -> None:
@@ -88,7 +102,11 @@ class Composer:
         self.answer.claims.append(claim)
         self.answer.text += lead + line
         cited = {citation.source for citation in claim.citations}
-        emit(ClaimAccepted(claim=claim, lead=lead, line=line, sources=[s for s in self.answer.sources if s.n in cited]))
+        emit(
+            ClaimAccepted(
+                claim=claim, lead=lead, line=line, sources=[s for s in self.answer.sources if s.n in cited]
+            )
+        )
         return claim
 
 

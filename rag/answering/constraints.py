@@ -116,7 +116,9 @@ def _known_author(question: str, catalog: Catalog, lexicon: Lexicon) -> tuple[in
                 names = [name for name in names if _spells(wanted, name)]
             is_cued = _AUTHOR_CUE.search(question[:start]) or _AFTER_AUTHOR.match(question, end)
             is_coauthor = re.match(r" (?:and|&) [A-Z][a-z]+\b", question[end:])
-            is_person = length > 1 or is_cued or (typed.istitle() and (is_coauthor or not lexicon.is_common(typed)))
+            is_person = (
+                length > 1 or is_cued or (typed.istitle() and (is_coauthor or not lexicon.is_common(typed)))
+            )
             # Words that the abstracts use are a subject, even if somebody is called so.
             is_byline = is_cued and re.search(r"(?:papers?|work|anything) (?:\w+ )?by $", question[:start])
             if names and is_person and (is_byline or not catalog.frequency(" ".join(stems(typed)))):

@@ -13,10 +13,15 @@ _ASKING = re.compile(
     rf"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about|explain|(?:do|did)(?= the)|(?:\w+ )?(?:approaches|ways|methods|techniques|strategies)(?: are there| exist| are used)? (?:to|for|of))(?:\s+|$)",
     re.IGNORECASE,
 )
-_NOUN = re.compile(rf"\b(?:{PAPERS}|paper|article|study|^work|^research)\b(?: (?:here|are there|in (?:the|my) library))?", re.I)
+_NOUN = re.compile(
+    rf"\b(?:{PAPERS}|paper|article|study|^work|^research)\b(?: (?:here|are there|in (?:the|my) library))?",
+    re.I,
+)
 _LINK = re.compile(r"(?:(?:that|which|are|is|were|do|does|say|have|has|there)\s+)*", re.IGNORECASE)
 _ABOUT = re.compile(r"(?:on|about|regarding|concerning|related to|in|for|where|in which)\s+", re.IGNORECASE)
-_MENTION = r"mention(?:s|ed|ing)?|talk about|refer to|contain(?:s|ing)?(?: the (?:word|term|phrase))?|cite|name"
+_MENTION = (
+    r"mention(?:s|ed|ing)?|talk about|refer to|contain(?:s|ing)?(?: the (?:word|term|phrase))?|cite|name"
+)
 _REMEDY = (
     r"(?:fix|solv|tackl|address|mitigat|reduc|prevent|avoid|correct|remov|eliminat|overcom|combat|counter|alleviat"
     r"|handl|treat|cur)(?:e|es|s|ed|ing)?|deal(?:s|ing)? with|cuts? down(?: on)?"
@@ -27,7 +32,8 @@ _USE = (
     r"|do|run (?:their )?experiments (?:on|with)|builds? on"
 )
 _VERBS = re.compile(
-    rf"(?:(?:try|tries|aim|attempt) to )?(?:({_MENTION})|({_REMEDY})|{_USE})(?: (?:or|and) (?:{_USE}))?\s+", re.I
+    rf"(?:(?:try|tries|aim|attempt) to )?(?:({_MENTION})|({_REMEDY})|{_USE})(?: (?:or|and) (?:{_USE}))?\s+",
+    re.I,
 )
 
 
@@ -65,7 +71,9 @@ def read_criterion(question: str) -> Criterion:
     else:
         verb, text = "", text[about.end() :] if about else text
     topic = " ".join(filter(None, (before, text if topic_words(text) else ""))).replace('"', "")
-    return Criterion(_alternatives(topic or question), verb, bool(verbs and verbs[1]), bool(verbs and verbs[2]))
+    return Criterion(
+        _alternatives(topic or question), verb, bool(verbs and verbs[1]), bool(verbs and verbs[2])
+    )
 
 
 def _alternatives(topic: str) -> tuple[str, ...]:

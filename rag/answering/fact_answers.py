@@ -23,7 +23,8 @@ _WORDS_A_PAPER = 78
 _SURE_MARGIN = 4
 _CANDIDATES = 8
 _COMPARING = re.compile(
-    r"\b(?:compared?|comparison|differences?|differs?|different|between|both|each|respectively|the two)\b", re.I
+    r"\b(?:compared?|comparison|differences?|differs?|different|between|both|each|respectively|the two)\b",
+    re.I,
 )
 
 
@@ -79,7 +80,9 @@ class FactAnswers:
         else:
             opening = summary(subjects[0].paper)[:1]
             self._composer.not_stated(subjects[0].paper, opening)
-            self._composer.answer.text = " ".join([*lacking, *(f"The paper says: “{p.text}”" for p in opening)])
+            self._composer.answer.text = " ".join(
+                [*lacking, *(f"The paper says: “{p.text}”" for p in opening)]
+            )
 
     def compare(self, subjects: list[Subject]) -> None:
         """Each paper is read by itself, so that no number can cross over."""
@@ -90,8 +93,14 @@ class FactAnswers:
             text = full_text(subject.paper)
             absent = [term.text for term in terms if term.is_name and not coverage([term], text)]
             if absent:
-                self._composer.answer.notes.append(f"The abstract of {subject.name} does not mention {absent[0]}.")
-            passages = [*finding.passages[:1], *summary(subject.paper, subject.name)[:1], *finding.passages[1:2]]
+                self._composer.answer.notes.append(
+                    f"The abstract of {subject.name} does not mention {absent[0]}."
+                )
+            passages = [
+                *finding.passages[:1],
+                *summary(subject.paper, subject.name)[:1],
+                *finding.passages[1:2],
+            ]
             self._composer.quoted(subject.paper, _within(passages, _WORDS_A_PAPER - 4), bullet=True)
 
     def table(self, papers: list[Paper], columns: list[str]) -> None:
@@ -123,8 +132,12 @@ class FactAnswers:
         paper, best, composer = subject.paper, finding.passages[0], self._composer
         if finding.asked.presumes:
             # A small model repeats whatever a question presumes, so only the paper's own words are given.
-            composer.quoted(paper, _within(finding.passages[:3], _WORDS_A_PAPER - len(composer.name(paper).split())))
-            composer.answer.notes.append("The question presumes something; these are the abstract's own words on it.")
+            composer.quoted(
+                paper, _within(finding.passages[:3], _WORDS_A_PAPER - len(composer.name(paper).split()))
+            )
+            composer.answer.notes.append(
+                "The question presumes something; these are the abstract's own words on it."
+            )
             return
         evidence, sentence = self._written(subject, finding)
         if sentence:
@@ -159,7 +172,9 @@ class FactAnswers:
 
 def _one_side(template: str) -> str:
     """The question for one of the compared papers."""
-    template = re.sub(r",? (?:how|what) (?:do|are|is) (?:they|the) (?:differ\w*|compare)\W*$", "", template, flags=re.I)
+    template = re.sub(
+        r",? (?:how|what) (?:do|are|is) (?:they|the) (?:differ\w*|compare)\W*$", "", template, flags=re.I
+    )
     if asking := re.fullmatch(rf"{SUBJECT}\s*[,:–—-]\s*(.+)", template):
         template = re.sub(r"\b(?:each|they)\b", SUBJECT, asking[1], count=1)
     question = " ".join(_COMPARING.sub("", template).split())

@@ -15,7 +15,9 @@ from rag.text.numbers import QUANTITY
 from rag.text.words import content_stems, squash, stems
 
 _READ_WORDS = 330  # About what the reader's window holds.
-_UNINFORMATIVE = frozenset(stems("paper use used get need many much big large long often exact does take run come"))
+_UNINFORMATIVE = frozenset(
+    stems("paper use used get need many much big large long often exact does take run come")
+)
 
 
 @dataclass
@@ -92,7 +94,9 @@ def _rank(
     present = [term for term in terms if term.is_in(stemmed(" ".join(texts)))]
     return {
         sentence: 0.3 * named + 0.7 * bare + (5 * coverage(present, sentence.text) if present else 0)
-        for sentence, named, bare in zip(sentences, score(question, texts), score(unnamed, texts), strict=True)
+        for sentence, named, bare in zip(
+            sentences, score(question, texts), score(unnamed, texts), strict=True
+        )
     }
 
 
@@ -134,7 +138,9 @@ def _is_particular(name: str, searcher: Searcher) -> bool:
     return searcher.catalog.frequency(" ".join(stems(name))) <= max(3, searcher.catalog.count() / 4)
 
 
-def _features(finding: Finding, terms: list[Term], fits: bool, name: str, paper: Paper, searcher: Searcher) -> Features:
+def _features(
+    finding: Finding, terms: list[Term], fits: bool, name: str, paper: Paper, searcher: Searcher
+) -> Features:
     asked, home, span, text = finding.asked, finding.passages[0], finding.span, full_text(paper)
     focus = [t for t in searcher.lexicon.terms(asked.focus) if t.spellings[0] not in _UNINFORMATIVE]
     names = [t for t in terms if t.is_name and t.papers <= max(3, searcher.catalog.count() / 4)]

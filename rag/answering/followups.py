@@ -17,7 +17,9 @@ _ORDINAL = re.compile(
     r"|(?:\bpaper |\bnumber |#|\[)(\d\d?)\b\]?",
     re.IGNORECASE,
 )
-_PRONOUN = re.compile(r"\b(?:(?:this|that|the) (?:paper|one|method|study|work)|its?|they|their|them|there)\b", re.I)
+_PRONOUN = re.compile(
+    r"\b(?:(?:this|that|the) (?:paper|one|method|study|work)|its?|they|their|them|there)\b", re.I
+)
 _ELLIPSIS = re.compile(r"(?:(?:and|what about|how about)\b\W*)+", re.IGNORECASE)
 _AMONG = re.compile(r"\b(?:of|among) (?:them|these|those)\b|\b(?:these|those) papers\b", re.IGNORECASE)
 _PLURAL = re.compile(r"\b(?:both|each|the two|they (?:differ|compare)|compare them)\b", re.IGNORECASE)
@@ -75,7 +77,8 @@ def _is_object(plan: Plan, last: Turn, searcher: Searcher) -> bool:
     subject = plan.subjects[0]
     before = plan.question[: subject.start]
     return subject.row not in last.rows and bool(
-        _PRONOUN.search(before) or re.fullmatch(r"(?:and|what about|how about) (?:on|with|for|in) ", before, re.I)
+        _PRONOUN.search(before)
+        or re.fullmatch(r"(?:and|what about|how about) (?:on|with|for|in) ", before, re.I)
     )
 
 
@@ -98,7 +101,9 @@ def _about_the_same(plan: Plan, last: Turn, start: int) -> Plan:
         if question.split()[0] in earlier.split():  # "and on B?" takes the place of "on A".
             earlier = earlier.rpartition(f" {question.split()[0]} ")[0]
         question = f"{earlier} {question}"
-    several = len(last.rows) > 1 and (_PLURAL.search(question) or re.search(r"\b(?:they|their)\b", question, re.I))
+    several = len(last.rows) > 1 and (
+        _PLURAL.search(question) or re.search(r"\b(?:they|their)\b", question, re.I)
+    )
     pronoun = re.search(r"\b(?:(?:this|that) (?:paper|one|method)|it)\b", question, re.IGNORECASE)
     is_subject = pronoun and not re.search(r"\b(?:on|in|of|to|with|for) $", question[: pronoun.start()])
     span = pronoun.span() if pronoun and is_subject else (0, 0)

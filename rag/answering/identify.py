@@ -40,8 +40,13 @@ def matches(question: str, candidates: list[Found], searcher: Searcher) -> list[
                 "search": found.score - best,
                 "cosine": 0.4 if found.cosine is None else found.cosine,
                 "relevance": max(whole, part) / 10,
-                "lead": max(-0.8, min(0.8, (whole - (runner_up if whole == max(wholes) else max(wholes))) / 10)),
-                "sentence": max(reranker.score(question, [s.text for s in sentences_of(found.paper)]), default=-10) / 10,
+                "lead": max(
+                    -0.8, min(0.8, (whole - (runner_up if whole == max(wholes) else max(wholes))) / 10)
+                ),
+                "sentence": max(
+                    reranker.score(question, [s.text for s in sentences_of(found.paper)]), default=-10
+                )
+                / 10,
                 "coverage": max(coverage(terms, text), coverage(everything, text)),
                 "lacks_name": float(coverage(names, text) < 1),
                 "unknown_name": float(any(not name.papers for name in names)),

@@ -43,7 +43,11 @@ class ListAnswers:
         else:
             selection = self._judged(limit, everything or kind == "count")
             self.total = len(selection.accepted)
-        entries = _distinct(selection.accepted)[:_OVERVIEW_PAPERS] if kind == "overview" else selection.accepted[:limit]
+        entries = (
+            _distinct(selection.accepted)[:_OVERVIEW_PAPERS]
+            if kind == "overview"
+            else selection.accepted[:limit]
+        )
         answer = self._composer.answer
         if kind != "latest" and (len(entries) < self.total or not selection.is_complete):
             answer.coverage.complete = False
@@ -115,7 +119,9 @@ class ListAnswers:
         if self._plan.kind == "overview" and not OWN_WORK.search(joined(passages)):
             passages = [*entry.passages[:1], *summary(paper)[:1]]  # What it does, and not only the problem.
         if is_written and OWN_WORK.search(joined(passages)):
-            evidence = with_name(paper, passages, "" if paper.title is None else label(paper, self._searcher) or "")
+            evidence = with_name(
+                paper, passages, "" if paper.title is None else label(paper, self._searcher) or ""
+            )
             sentence = self._drafter.write(f"What do the authors do about {self._criterion.topic}?", evidence)
             terms = self._searcher.lexicon.terms(self._criterion.topic)
             if sentence and coverage(terms, sentence) >= 0.6 * coverage(terms, joined(passages)):

@@ -43,7 +43,9 @@ class Selection:
 
 
 class Selector:
-    def __init__(self, criterion: Criterion, searcher: Searcher, allowed: set[int] | None, *, thorough: bool = False) -> None:
+    def __init__(
+        self, criterion: Criterion, searcher: Searcher, allowed: set[int] | None, *, thorough: bool = False
+    ) -> None:
         """A thorough selector spends every signal on every candidate, as fitting the weights requires."""
         self._is_thorough = thorough
         self._criterion, self._searcher, self._allowed = criterion, searcher, allowed
@@ -55,9 +57,16 @@ class Selector:
 
     def mentioning(self) -> list[int]:
         """Exactly the papers that hold the words, best first."""
-        conditions = [[self._phrase(part) for part in re.split(r",? and ", t.removeprefix("both "))] for t in self._terms]
-        expression = " OR ".join(f"({' AND '.join(filter(None, parts))})" for parts in conditions if any(parts))
-        return list(self._searcher.catalog.keyword_scores(expression, -1, self._allowed)) if expression else []
+        conditions = [
+            [self._phrase(part) for part in re.split(r",? and ", t.removeprefix("both "))]
+            for t in self._terms
+        ]
+        expression = " OR ".join(
+            f"({' AND '.join(filter(None, parts))})" for parts in conditions if any(parts)
+        )
+        return (
+            list(self._searcher.catalog.keyword_scores(expression, -1, self._allowed)) if expression else []
+        )
 
     def mention(self, row: int, paper: Paper) -> Entry:
         terms = max(self._terms.values(), key=lambda terms: coverage(terms, full_text(paper)))
@@ -144,11 +153,14 @@ class Selector:
         query = self._spelled_like(text, topic)
         logits = dict(zip(sentences, models.reranker.score(query, [s.text for s in sentences]), strict=True))
         ranked = sorted(
-            sentences, key=lambda s: -(logits[s] + 5 * coverage(terms, s.text) + bool(OWN_WORK.search(s.text)))
+            sentences,
+            key=lambda s: -(logits[s] + 5 * coverage(terms, s.text) + bool(OWN_WORK.search(s.text))),
         )
         shown = _covering(self._names(topic), [*ranked, *title_of(paper)])
         following = sentences[sentences.index(ranked[0]) + 1 :][:1]
-        remedies = [s for s in [ranked[0], *following] if _REMEDYING.search(s.text) and OWN_WORK.search(s.text)]
+        remedies = [
+            s for s in [ranked[0], *following] if _REMEDYING.search(s.text) and OWN_WORK.search(s.text)
+        ]
         if self._criterion.is_remedy and len(shown) == 1:
             shown = list(dict.fromkeys([*shown, *remedies[:1]]))
         is_names = all(term.is_name for term in terms)
@@ -170,7 +182,13 @@ class Selector:
         if self._is_thorough or min(doubt) <= 0 < max(doubt):
             premise = joined([*title_of(paper), *shown, *ranked[:2]])
             features["entailed"] = models.checker.infer(premise, self._criterion.statement(query)).entailment
-        return Entry(found.row, paper, shown, weigh("listed", {"entailed": 0.5 + (doubt[0] > 0) / 2} | features), features)
+        return Entry(
+            found.row,
+            paper,
+            shown,
+            weigh("listed", {"entailed": 0.5 + (doubt[0] > 0) / 2} | features),
+            features,
+        )
 
     def _spelled_like(self, text: str, topic: str) -> str:
         """The models do not know that an acronym and its long form are one thing."""

@@ -35,7 +35,9 @@ def answer_question(request: Ask, searcher: Searcher, settings: Settings) -> Ans
             answer.timings.evidence = elapsed()
         listener(event)
 
-    with listening(lambda event: listener(event) if event.event in ("notice", "progress") else listener(Pulse())):
+    with listening(
+        lambda event: listener(event) if event.event in ("notice", "progress") else listener(Pulse())
+    ):
         turns = _recall(request, searcher, settings)
     with listening(time_evidence):
         plan = widen(follow(make_plan(request.question, request.filters(), searcher), turns, searcher))
@@ -97,7 +99,9 @@ def _add_context(answer: Answer, plan: Plan, searcher: Searcher) -> None:
     catalog, filters = searcher.catalog, plan.filters
     answer.filters = filters
     answer.coverage.papers, answer.coverage.awaiting_vectors = catalog.count(), catalog.awaiting_vectors()
-    answer.notes += [f"Read “{typed.strip('?,.')}” as “{meant.strip('?,.')}”." for typed, meant in plan.mended.items()]
+    answer.notes += [
+        f"Read “{typed.strip('?,.')}” as “{meant.strip('?,.')}”." for typed, meant in plan.mended.items()
+    ]
     if described := describe_filters(filters):
         answer.notes.append(f"Only papers{described} were considered.")
     if (filters.since or filters.until) and (undated := catalog.too_vaguely_dated(filters)):

@@ -23,7 +23,9 @@ _RECORD = re.compile(
     r"|\b(?:what|which) (?:journal|venue|conference)\b|\bwhat(?:['’]s| is) (?:its|the) title\b",
     re.IGNORECASE,
 )
-_COUNT = re.compile(rf"\b(?:how many|number of|count(?: the)?) (?:\S+ ){{0,2}}?(?:{PAPERS}|of them|of these)\b", re.I)
+_COUNT = re.compile(
+    rf"\b(?:how many|number of|count(?: the)?) (?:\S+ ){{0,2}}?(?:{PAPERS}|of them|of these)\b", re.I
+)
 _LATEST = re.compile(
     rf"\b(?:latest|newest|most recent|earliest|oldest)\b(?= (?:\S+ ){{0,3}}?(?:{_PAPER}|{PAPERS}|on|in|about)\b)"
     r"|^what['’]?s new\b",
@@ -72,7 +74,9 @@ class Plan:
 
 def make_plan(question: str, given: Filters, searcher: Searcher) -> Plan:
     catalog, question = searcher.catalog, " ".join(question.split())
-    question = re.sub(r"^(?:(?:please|hey|hi|ok|so|(?:can|could) you(?: tell me)?)\b\W*)+(?=\w)", "", question, flags=re.I)
+    question = re.sub(
+        r"^(?:(?:please|hey|hi|ok|so|(?:can|could) you(?: tell me)?)\b\W*)+(?=\w)", "", question, flags=re.I
+    )
     question, authors = take_authors(question, catalog, searcher.lexicon)
     typed, question = question, searcher.lexicon.mend(question)
     mended = {old: new for old, new in zip(typed.split(), question.split(), strict=True) if old != new}
@@ -89,7 +93,9 @@ def make_plan(question: str, given: Filters, searcher: Searcher) -> Plan:
         authors=[*given.authors, *authors],
     )
     plan = Plan(kind, question, filters, catalog.allowed(filters), mended=mended)
-    if kind in ("fact", "record") or (kind == "list" and re.search(r"\b(?:compare|differ|vs)", question, re.I)):
+    if kind in ("fact", "record") or (
+        kind == "list" and re.search(r"\b(?:compare|differ|vs)", question, re.I)
+    ):
         _find_subjects(plan, mentions(question, searcher, plan.allowed))
     return plan
 
@@ -128,7 +134,11 @@ def _find_subjects(plan: Plan, named: list[Mention]) -> None:
     elif plan.kind != "list":
         description = split_description(plan.question)[0]
         # A word that only one paper uses does not outweigh a description of another.
-        unique = [m for m in named if not description or re.fullmatch(rf"\w+ {re.escape(m.name)} (?:\S+ )?\w+", description)]
+        unique = [
+            m
+            for m in named
+            if not description or re.fullmatch(rf"\w+ {re.escape(m.name)} (?:\S+ )?\w+", description)
+        ]
         plan.subjects = coined[:1] or unique[:1]
 
 

@@ -12,7 +12,9 @@ def describe_filters(filters: Filters) -> str:
     if filters.since and filters.until:
         same = filters.since == filters.until
         return text + (f" from {filters.since}" if same else f" from {filters.since} to {filters.until}")
-    return text + (f" since {filters.since}" if filters.since else f" up to {filters.until}" if filters.until else "")
+    return text + (
+        f" since {filters.since}" if filters.since else f" up to {filters.until}" if filters.until else ""
+    )
 
 
 def counted(number: int, noun: str = "paper") -> str:
@@ -35,7 +37,10 @@ def field_sentence(question: str, paper: Paper) -> tuple[str, str | None]:
     if asks("(?:last|senior) author"):
         return "authors", f"The last author of {title} is {authors[-1]}." if authors else None
     if asks("how many"):
-        return "authors", f"{title} has {counted(len(authors), 'author')}: {', '.join(authors)}." if authors else None
+        return (
+            "authors",
+            f"{title} has {counted(len(authors), 'author')}: {', '.join(authors)}." if authors else None,
+        )
     if asks("who|authors?"):
         return "authors", f"{title} is by {', '.join(authors)}." if authors else None
     if asks("when|year|date"):

@@ -59,8 +59,12 @@ def check_claim(claim: str, papers: list[Paper], models: Models) -> Verdict:
     for paper in papers:
         judgement, passages = judge_against(claim, paper, models)
         if judgement.verdict == "supported" or (judgement.verdict == "contradicted" and not result.sources):
-            citations = [Citation(source=1, quote=p.text, field=p.field, start=p.start, end=p.end) for p in passages]
-            result = Verdict(verdict=judgement.verdict, citations=citations, sources=[Source(n=1, **paper.model_dump())])
+            citations = [
+                Citation(source=1, quote=p.text, field=p.field, start=p.start, end=p.end) for p in passages
+            ]
+            result = Verdict(
+                verdict=judgement.verdict, citations=citations, sources=[Source(n=1, **paper.model_dump())]
+            )
         if result.verdict == "supported":
             break
     return result

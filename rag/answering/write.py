@@ -19,8 +19,12 @@ from rag.text.words import squash
 _MOST_EVIDENCE_WORDS = 130
 _FEWEST_WORDS = 4
 _THINKING = re.compile(r"<(think\w*|reasoning)>.*?(?:</\1>|$)|^.*</(?:think\w*|reasoning)>", re.DOTALL | re.I)
-_MARKER = re.compile(r"\s*(?:\[[^\]]*\]|【[^】]*】|\((?:(?:source|ref\w*|paper)\W*\d*|\d\d?)\))", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"[<>`*_]\w|://|\]\(|[\x00-\x1f\x7f-\x9f]|\b(?:the|this) (?:given )?(?:text|passage)\b(?!-)", re.I)
+_MARKER = re.compile(
+    r"\s*(?:\[[^\]]*\]|【[^】]*】|\((?:(?:source|ref\w*|paper)\W*\d*|\d\d?)\))", re.IGNORECASE
+)
+_NOT_PROSE = re.compile(
+    r"[<>`*_]\w|://|\]\(|[\x00-\x1f\x7f-\x9f]|\b(?:the|this) (?:given )?(?:text|passage)\b(?!-)", re.I
+)
 
 
 class Drafter:
@@ -46,7 +50,11 @@ class Drafter:
         sentence = first_sentence(reply) if reply else None
         if not sentence or any(squash(sentence) in squash(passage.text) for passage in passages):
             return None
-        rejected = "it is not plain prose" if _NOT_PROSE.search(sentence) else objection(sentence, evidence, self._models)
+        rejected = (
+            "it is not plain prose"
+            if _NOT_PROSE.search(sentence)
+            else objection(sentence, evidence, self._models)
+        )
         emit(Draft(text=sentence, evidence=evidence, rejected=rejected))
         return None if rejected else sentence
 
@@ -86,5 +94,9 @@ def messages(question: str, evidence: str) -> list[dict[str, str]]:
 
 @cache
 def _prompt() -> list[dict[str, str]]:
-    parts = re.split(r"^\[(system|user|assistant)\]\n", bundled("prompts/write.txt").read_text("utf-8"), flags=re.M)
-    return [{"role": role, "content": text.strip()} for role, text in zip(parts[1::2], parts[2::2], strict=True)]
+    parts = re.split(
+        r"^\[(system|user|assistant)\]\n", bundled("prompts/write.txt").read_text("utf-8"), flags=re.M
+    )
+    return [
+        {"role": role, "content": text.strip()} for role, text in zip(parts[1::2], parts[2::2], strict=True)
+    ]

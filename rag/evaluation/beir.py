@@ -65,7 +65,9 @@ def _read_qrels(path: Path) -> dict[str, dict[str, int]]:
             judgements[query][document] = int(grade)
         except ValueError as error:
             if place:  # The first line may be a header.
-                raise SourceError(f"{path}, line {number}: expected a query id, a paper id and a grade.") from error
+                raise SourceError(
+                    f"{path}, line {number}: expected a query id, a paper id and a grade."
+                ) from error
     if not any(judgements.values()):
         raise SourceError(f"{path} holds no judgements.")
     return {query: grades for query, grades in judgements.items() if grades}

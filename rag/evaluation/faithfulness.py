@@ -51,7 +51,9 @@ def _unclaimed(answer: Answer) -> list[Claim]:
     known = [claim.text for claim in answer.claims] + [display_title(source) for source in answer.sources]
     accounted = set(stems(" ".join(known)))
     sentences = [s for line in _MARKER.sub("", answer.text).splitlines() for s in split_sentences(line)]
-    return [Claim(text=s) for s in sentences if 2 * len(set(content_stems(s)) - accounted) > len(content_stems(s))]
+    return [
+        Claim(text=s) for s in sentences if 2 * len(set(content_stems(s)) - accounted) > len(content_stems(s))
+    ]
 
 
 def _judge_claim(claim: Claim, sources: dict[int, Source], question: str, models: Models) -> Judged:
@@ -70,11 +72,15 @@ def _judge_claim(claim: Claim, sources: dict[int, Source], question: str, models
             pieces.append((True, 0, joined(nearest_passages(text, source, models))))
             continue
         stored = getattr(source, citation.field or "abstract") or ""
-        if quote not in stored or (citation.start is not None and stored[citation.start : citation.end] != quote):
+        if quote not in stored or (
+            citation.start is not None and stored[citation.start : citation.end] != quote
+        ):
             return failed("the quote is not in its source")
         if len(split_sentences(quote)) > _LONGEST_QUOTE:
             return failed("the quote is longer than three sentences")
-        pieces.append((citation.field != "title", citation.start or 0, quote if quote[-1] in ".?!" else f"{quote}."))
+        pieces.append(
+            (citation.field != "title", citation.start or 0, quote if quote[-1] in ".?!" else f"{quote}.")
+        )
     evidence = " ".join(piece for _, _, piece in sorted(set(pieces)))
     if claim.kind == "quoted" and squash(text) and squash(text) in squash(evidence):
         return Judged(text=text, kind="quoted", evidence=evidence, verdict="supported")
@@ -84,9 +90,14 @@ def _judge_claim(claim: Claim, sources: dict[int, Source], question: str, models
 def _judge_record(text: str, sources: list[Source], question: str) -> Judged:
     """Every word must come from the cited records or the question, but for a count."""
     records = "; ".join(
-        " ".join(filter(None, (display_title(s), *s.authors, s.date, s.venue, s.doi, web_link(s)))) for s in sources
+        " ".join(filter(None, (display_title(s), *s.authors, s.date, s.venue, s.doi, web_link(s))))
+        for s in sources
     )
     known = set(stems(f"{records} {question}"))
     uncounted = re.sub(r"[\d,]+ (?=papers?\b|authors?\b)", "", text)
-    is_true = set(content_stems(uncounted)) <= known | _RECORD_WORDING or any(text in (s.abstract or "") for s in sources)
-    return Judged(text=text, kind="record", evidence=records, verdict="supported" if is_true else "not in the record")
+    is_true = set(content_stems(uncounted)) <= known | _RECORD_WORDING or any(
+        text in (s.abstract or "") for s in sources
+    )
+    return Judged(
+        text=text, kind="record", evidence=records, verdict="supported" if is_true else "not in the record"
+    )

@@ -59,13 +59,17 @@ def read_report(folder: Path) -> Report:
     try:
         return Report.model_validate_json((folder / "report.json").read_bytes())
     except (OSError, ValueError) as error:
-        raise UsageError(f"{folder} holds no readable report.json. Name the --out of a finished run.") from error
+        raise UsageError(
+            f"{folder} holds no readable report.json. Name the --out of a finished run."
+        ) from error
 
 
 def make_report(rows: list[Row], thresholds: Thresholds, earlier: Report | None = None) -> Report:
     metrics = measure(rows)
     gate = [
-        Condition(metric=name, demand=f"{sign} {bound:g}", value=value, passed=(value - bound) * direction >= 0)
+        Condition(
+            metric=name, demand=f"{sign} {bound:g}", value=value, passed=(value - bound) * direction >= 0
+        )
         for bounds, sign, direction in ((thresholds.at_least, "≥", 1), (thresholds.at_most, "≤", -1))
         for name, bound in bounds.items()
         if name in metrics
@@ -82,7 +86,9 @@ def make_report(rows: list[Row], thresholds: Thresholds, earlier: Report | None 
         gate=gate,
         left_out=[name for name in METRICS if name not in metrics],
         metrics=metrics,
-        by_kind={k: measure([row for row in rows if (row.question.kind or "unlabelled") == k]) for k in kinds},
+        by_kind={
+            k: measure([row for row in rows if (row.question.kind or "unlabelled") == k]) for k in kinds
+        },
         scores={row.question.id: row.score for row in rows if row.score is not None},
     )
     report.changes = _changes(earlier, report) if earlier else None
@@ -95,7 +101,9 @@ def _changes(before: Report, after: Report) -> list[Change]:
         for name, figure in after.metrics.items()
         if name in before.metrics
     ]
-    scores = [(name, before.scores[name], s, False) for name, s in after.scores.items() if name in before.scores]
+    scores = [
+        (name, before.scores[name], s, False) for name, s in after.scores.items() if name in before.scores
+    ]
     return [
         Change(name=name, before=old, after=new, is_better=(new < old) == lower_is_better)
         for name, old, new, lower_is_better in metrics + scores

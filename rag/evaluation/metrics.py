@@ -50,7 +50,9 @@ METRICS: dict[str, Metric] = {
     "faithful_shown": Metric(lambda r, a: [claim.is_supported for claim in r.claims]),
     "invented_numbers": Metric(lambda r, a: [len(claim.invented) for claim in r.claims], "total", True),
     "answers_written": Metric(lambda r, a: _when(a.status == "answered", _is_written(a))),
-    "facts_written": Metric(lambda r, a: _when(a.status == "answered" and r.question.kind == "fact", _is_written(a))),
+    "facts_written": Metric(
+        lambda r, a: _when(a.status == "answered" and r.question.kind == "fact", _is_written(a))
+    ),
     "citation_precision": Metric(
         lambda r, a: _successes(r.gold_cited, r.gold_cited + r.others_cited) if r.question.gold else []
     ),
@@ -61,8 +63,12 @@ METRICS: dict[str, Metric] = {
     "unanswerable_refused": Metric(
         lambda r, a: _when(r.question.answerable is False and not r.question.is_detail, r.score)
     ),
-    "answerable_refused": Metric(lambda r, a: _when(_usual(r), a.status == "not_found"), lower_is_better=True),
-    "details_refused": Metric(lambda r, a: _when(r.question.answerable is False and r.question.is_detail, r.score)),
+    "answerable_refused": Metric(
+        lambda r, a: _when(_usual(r), a.status == "not_found"), lower_is_better=True
+    ),
+    "details_refused": Metric(
+        lambda r, a: _when(r.question.answerable is False and r.question.is_detail, r.score)
+    ),
     "details_right": Metric(lambda r, a: _when(r.question.answerable and r.question.is_detail, r.score)),
     "prompt_tokens": Metric(lambda r, a: _when(a.usage.prompt_tokens, a.usage.prompt_tokens), "median", True),
     "output_tokens": Metric(lambda r, a: _when(a.usage.output_tokens, a.usage.output_tokens), "median", True),
@@ -74,7 +80,9 @@ def measure(rows: list[Row]) -> dict[str, Figure]:
     """Without the metrics that these rows give no observation of."""
     figures = {}
     for name, metric in METRICS.items():
-        values = sorted(v for row in rows if row.answer and not row.error for v in metric.observe(row, row.answer))
+        values = sorted(
+            v for row in rows if row.answer and not row.error for v in metric.observe(row, row.answer)
+        )
         if values:
             value, low, high = (round(float(x), 4) for x in _SUMMARIES[metric.summary](values))
             figures[name] = Figure(value=value, low=low, high=high, n=len(values))

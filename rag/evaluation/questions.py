@@ -22,7 +22,9 @@ Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(val
 class Question(BaseModel):
     id: Text
     question: QuestionText
-    kind: Annotated[Kind, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)] | None = None
+    kind: (
+        Annotated[Kind, BeforeValidator(lambda v: v.strip().lower() if isinstance(v, str) else v)] | None
+    ) = None
     history: list[QuestionText] = []
     answerable: bool | None = None
     gold: list[Text] = []

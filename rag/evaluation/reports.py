@@ -12,7 +12,9 @@ def write_reports(report: Report, rows: list[Row], out: Path) -> None:
     (out / "report.json").write_text(report.model_dump_json(indent=1), "utf-8")
     shares = [name for name in report.metrics if METRICS[name].summary == "share"]
     for name in ("report.md", "report.html", "junit.xml"):
-        page = render(name, report=report, rows=sorted(rows, key=_badness, reverse=True), shares=shares, figure=figure)
+        page = render(
+            name, report=report, rows=sorted(rows, key=_badness, reverse=True), shares=shares, figure=figure
+        )
         (out / name).write_text(page, "utf-8")
 
 

@@ -38,7 +38,11 @@ def evaluate(job: Job, settings: Settings) -> Report:
     recorded = read_answers(job.answers) if job.answers else None
     with storage_errors(job.out):
         job.out.mkdir(parents=True, exist_ok=True)
-        rows = _ask_all(questions, job, settings) if recorded is None else _judge_all(questions, recorded, job, settings)
+        rows = (
+            _ask_all(questions, job, settings)
+            if recorded is None
+            else _judge_all(questions, recorded, job, settings)
+        )
         report = make_report(rows, thresholds, earlier)
         write_reports(report, rows, job.out)
     return report
@@ -46,7 +50,9 @@ def evaluate(job: Job, settings: Settings) -> Report:
 
 def seed_library(settings: Settings) -> Settings:
     """The settings of a library that holds the seeds alone."""
-    seeds = digest(settings.embedder + "".join(p.read_text("utf-8") for p in sorted(bundled("seeds").iterdir())))
+    seeds = digest(
+        settings.embedder + "".join(p.read_text("utf-8") for p in sorted(bundled("seeds").iterdir()))
+    )
     return settings.model_copy(update={"home": settings.cache / f"seeds-{seeds}", "chroma_url": None})
 
 
@@ -56,16 +62,21 @@ def _ask_all(questions: list[Question], job: Job, settings: Settings) -> list[Ro
 
         def ask(question: Question) -> Row:
             events: list[Event] = []
-            request = Ask(question=question.question, history=question.history, strict=True, quotes_only=job.quotes_only)
+            request = Ask(
+                question=question.question, history=question.history, strict=True, quotes_only=job.quotes_only
+            )
             outer = current_listener()
             with listening(lambda e: events.append(e) if isinstance(e, Candidates | Draft) else outer(e)):
                 answer = engine.run(request)
-            candidates = [paper for event in events if isinstance(event, Candidates) for paper in event.papers]
+            candidates = [
+                paper for event in events if isinstance(event, Candidates) for paper in event.papers
+            ]
             row = score_answer(question, answer, candidates)
             row.claims = judge_answer(answer, question.question, engine.models)
             judged = {(claim.text, claim.evidence): claim for claim in row.claims}
             row.drafts = [
-                judged.get((e.text, e.evidence)) or judge_text(e.text, e.rejected or "passed", e.evidence, engine.models)
+                judged.get((e.text, e.evidence))
+                or judge_text(e.text, e.rejected or "passed", e.evidence, engine.models)
                 for e in events
                 if isinstance(e, Draft)
             ]
@@ -76,13 +87,17 @@ def _ask_all(questions: list[Question], job: Job, settings: Settings) -> list[Ro
         return _rows(questions, lambda _: state, ask, job.out, settings)
 
 
-def _judge_all(questions: list[Question], recorded: dict[str, Answer], job: Job, settings: Settings) -> list[Row]:
+def _judge_all(
+    questions: list[Question], recorded: dict[str, Answer], job: Job, settings: Settings
+) -> list[Row]:
     models = Models(settings)
 
     def judge(question: Question) -> Row:
         answer = recorded.get(question.id)
         if answer is None or answer.status == "error":
-            raise RagError(f"The recorded answer is an error: {answer.text}" if answer else "No answer has this id.")
+            raise RagError(
+                f"The recorded answer is an error: {answer.text}" if answer else "No answer has this id."
+            )
         row = score_answer(question, answer, None)
         row.claims = judge_answer(answer, question.question, models)
         return row
@@ -91,11 +106,17 @@ def _judge_all(questions: list[Question], recorded: dict[str, Answer], job: Job,
 
 
 def _rows(
-    questions: list[Question], state: Callable[[Question], str], score: Callable[[Question], Row], out: Path, settings: Settings
+    questions: list[Question],
+    state: Callable[[Question], str],
+    score: Callable[[Question], Row],
+    out: Path,
+    settings: Settings,
 ) -> list[Row]:
     """A saved row is reused only if the question, the code, the models and `state` are all the same."""
     if settings.judge == settings.checker:
-        raise UsageError("The judge is the checker, and would grade its own work. Set RAG_JUDGE to another model.")
+        raise UsageError(
+            "The judge is the checker, and would grade its own work. Set RAG_JUDGE to another model."
+        )
     setup = f"{code_version()} {settings.model_dump(include={'embedder', 'reranker', 'reader', 'checker', 'judge'})}"
     keys = [digest(f"{setup} {question!r} {state(question)}") for question in questions]
     log = out / "rows.jsonl"

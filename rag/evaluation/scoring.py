@@ -31,7 +31,9 @@ def score_answer(question: Question, answer: Answer, candidates: list[Paper] | N
     """`candidates` is None for a recorded answer, whose retrieval is unknown."""
     cited = answer.sources if answer.status == "answered" else []
     row = Row(question=question, answer=answer, gold_cited=_found(question.gold, list(cited)))
-    row.others_cited = sum(not any(is_named(n, paper) for n in question.gold + question.ok) for paper in cited)
+    row.others_cited = sum(
+        not any(is_named(n, paper) for n in question.gold + question.ok) for paper in cited
+    )
     if candidates is not None:
         row.gold_retrieved = _found(question.gold, [*candidates, *cited])
     if question.kind == "unanswerable":

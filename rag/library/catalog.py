@@ -155,7 +155,9 @@ class Catalog(Database):
 
     def without_vectors(self, rows: set[int]) -> set[int]:
         return set(
-            self.column("SELECT paper FROM json_each(?) CROSS JOIN pending ON paper = value", json.dumps(list(rows)))
+            self.column(
+                "SELECT paper FROM json_each(?) CROSS JOIN pending ON paper = value", json.dumps(list(rows))
+            )
         )
 
     def owners(self, key: str) -> list[tuple[int, str, int]]:

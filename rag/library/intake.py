@@ -53,7 +53,9 @@ def store(catalog: Catalog, items: Iterator[Record | Skipped], source: str, repo
         emit(Progress(task="Reading records", done=done))
 
 
-def _until_failure(items: Iterator[Record | Skipped], source: str, report: AddReport) -> Iterator[Record | Skipped]:
+def _until_failure(
+    items: Iterator[Record | Skipped], source: str, report: AddReport
+) -> Iterator[Record | Skipped]:
     try:
         yield from items
     except SourceError as error:

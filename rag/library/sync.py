@@ -48,14 +48,18 @@ def sync(catalog: Catalog, query: str | None, settings: Settings) -> AddReport:
 
 
 def _cursor(catalog: Catalog, query: str) -> Cursor:
-    return Cursor.model_validate_json(catalog.value("SELECT cursor FROM feeds WHERE query = ?", query) or "{}")
+    return Cursor.model_validate_json(
+        catalog.value("SELECT cursor FROM feeds WHERE query = ?", query) or "{}"
+    )
 
 
 def _fetch(catalog: Catalog, arxiv: Arxiv, query: str, report: AddReport) -> None:
     cursor = _cursor(catalog, query)
     with catalog.transaction() as db:
         db.execute("INSERT OR IGNORE INTO feeds VALUES (?, '{}')", (query,))
-    seen = cursor.covered and str(datetime.date.fromisoformat(cursor.covered) - datetime.timedelta(_LATE_DAYS))
+    seen = cursor.covered and str(
+        datetime.date.fromisoformat(cursor.covered) - datetime.timedelta(_LATE_DAYS)
+    )
     while True:
         page = arxiv.newest(query, cursor.offset)
         items = list(clean_entries(page.entries, query))
@@ -73,6 +77,8 @@ def _fetch(catalog: Catalog, arxiv: Arxiv, query: str, report: AddReport) -> Non
             db.execute("UPDATE feeds SET cursor = ? WHERE query = ?", (stored.model_dump_json(), query))
         emit(Progress(task="Fetching from arXiv", done=offset, total=offset if is_done else page.total))
         if offset >= MAX_RESULTS and page.total > MAX_RESULTS:
-            notify(f"arXiv gives only the newest {MAX_RESULTS:,} of {page.total:,} results. Narrow the query.")
+            notify(
+                f"arXiv gives only the newest {MAX_RESULTS:,} of {page.total:,} results. Narrow the query."
+            )
         if is_done:
             return

@@ -108,7 +108,9 @@ def _start(cache: Path) -> str:
             stdin=subprocess.DEVNULL, stdout=log, stderr=log,
         )  # fmt: skip
     address, started = f"http://{host}", psutil.Process(process.pid).create_time()
-    (cache / "ollama.json").write_text(json.dumps({"pid": process.pid, "started": started, "address": address}))
+    (cache / "ollama.json").write_text(
+        json.dumps({"pid": process.pid, "started": started, "address": address})
+    )
     deadline = time.monotonic() + _START_SECONDS
     while process.poll() is None and time.monotonic() < deadline:
         if _answers(address):
@@ -126,7 +128,9 @@ def install(cache: Path) -> str:
         try:
             asyncio.run(_install_from_conda_forge(prefix, cache / "conda"))
         except Exception as error:  # rattler has an exception class for each step, and no common base.
-            raise ModelError(f"Cannot install Ollama: {one_line(error)}. Install it from ollama.com.") from error
+            raise ModelError(
+                f"Cannot install Ollama: {one_line(error)}. Install it from ollama.com."
+            ) from error
         (prefix / "installed").touch()
     folders = os.pathsep.join(str(prefix / folder) for folder in ("bin", "Library/bin"))
     return shutil.which("ollama", path=folders) or str(prefix / "bin" / "ollama")

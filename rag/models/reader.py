@@ -26,7 +26,9 @@ class Reader(Transformer):
     def read(self, question: str, text: str) -> list[Span]:
         """The best spans that do not overlap, best first."""
         tokens, output = self._run(question, text)
-        starts, ends = (logits[0].float().cpu().numpy() for logits in (output.start_logits, output.end_logits))
+        starts, ends = (
+            logits[0].float().cpu().numpy() for logits in (output.start_logits, output.end_logits)
+        )
         inside = np.array([sequence == 1 for sequence in tokens.sequence_ids()])
         lengths = np.arange(len(ends))[None, :] - np.arange(len(starts))[:, None]
         possible = np.outer(inside, inside) & (lengths >= 0) & (lengths < _MAX_SPAN_TOKENS)

@@ -73,7 +73,9 @@ class Writer:
     @contextmanager
     def _client(self, seconds: float, failure: str) -> Iterator[ollama.Client]:
         try:
-            with ollama.Client(self.address, timeout=seconds, trust_env=not is_loopback(self.address)) as client:
+            with ollama.Client(
+                self.address, timeout=seconds, trust_env=not is_loopback(self.address)
+            ) as client:
                 yield client
         except httpx.TimeoutException as error:
             raise ModelError(

@@ -27,7 +27,9 @@ def mentions(question: str, searcher: Searcher, allowed: set[int] | None) -> lis
     tokens, found, at = list(TOKEN.finditer(question)), list[Mention](), 0
     while at < len(tokens):
         spans = [(tokens[at].start(), token.end()) for token in tokens[at : at + _LONGEST_NAME]]
-        mention = next(filter(None, (_coined(question, *s, searcher, allowed) for s in reversed(spans))), None)
+        mention = next(
+            filter(None, (_coined(question, *s, searcher, allowed) for s in reversed(spans))), None
+        )
         if mention := mention or _unique(question, *spans[0], searcher, allowed):
             found.append(mention)
         at += sum(end <= mention.end for _, end in spans) if mention else 1
@@ -45,7 +47,9 @@ def _is_shared(name: str, searcher: Searcher) -> bool:
     return sum(count for _, count in searcher.catalog.long_forms(" ".join(stems(name)))[:1]) > 2 * _RARE
 
 
-def _coined(question: str, start: int, end: int, searcher: Searcher, allowed: set[int] | None) -> Mention | None:
+def _coined(
+    question: str, start: int, end: int, searcher: Searcher, allowed: set[int] | None
+) -> Mention | None:
     typed = question[start:end]
     owners = {
         row: (name, rank)
@@ -77,7 +81,9 @@ def _means(typed: str, name: str, opens_question: bool, searcher: Searcher) -> b
     return any(map(looks_like_name, name.split())) and not all(map(searcher.lexicon.is_common, parts))
 
 
-def _unique(question: str, start: int, end: int, searcher: Searcher, allowed: set[int] | None) -> Mention | None:
+def _unique(
+    question: str, start: int, end: int, searcher: Searcher, allowed: set[int] | None
+) -> Mention | None:
     for term in searcher.lexicon.terms(question[start:end]):
         if term.is_name and term.papers == 1:
             for row in searcher.catalog.matching(term.expression):

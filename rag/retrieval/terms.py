@@ -60,7 +60,9 @@ class Lexicon:
         return word.isalpha() and (knows(word) or (len(base) > 3 and (knows(base) or knows(base + "e"))))
 
     def mend(self, text: str) -> str:
-        return re.sub(rf"(?<![\w-])[a-z]{{{_SHORTEST_TYPO},24}}(?![\w-])", lambda word: self._mend(word[0]), text)
+        return re.sub(
+            rf"(?<![\w-])[a-z]{{{_SHORTEST_TYPO},24}}(?![\w-])", lambda word: self._mend(word[0]), text
+        )
 
     def _mend(self, word: str) -> str:
         if self._catalog.frequency(stem(word)) or self.is_common(word) or self._catalog.owners(word):
@@ -85,7 +87,9 @@ class Lexicon:
             spellings = list(dict.fromkeys(spellings))
             papers = self._catalog.count_matching(" OR ".join(f'"{spelling}"' for spelling in spellings))
             is_name = bool(shorts) or self._is_name(typed, spellings[0])
-            found.append(Term(typed, tuple(spellings), papers, math.log((total + 1) / (papers + 0.5)), is_name))
+            found.append(
+                Term(typed, tuple(spellings), papers, math.log((total + 1) / (papers + 0.5)), is_name)
+            )
         return list({term.spellings[0]: term for term in found}.values())
 
     def _defined_phrase(self, tokens: list[str]) -> tuple[int, list[str]]:

@@ -51,12 +51,16 @@ class Arxiv:
                 page = self._request(parameters)
                 start = parameters.get("start", 0)
                 # An empty page is often a glitch, and may claim that there are no results at all.
-                if not page.entries and (start < page.total or (attempt == 1 and not page.total) or (start and not page.total)):
+                if not page.entries and (
+                    start < page.total or (attempt == 1 and not page.total) or (start and not page.total)
+                ):
                     raise _PassingError("it sent an empty page")
                 return page
             except _PassingError as error:
                 if attempt == _TRIES or error.wait > _LONGEST_WAIT:
-                    raise SourceError(f"arXiv is not available ({error}); run the command again later to resume") from error
+                    raise SourceError(
+                        f"arXiv is not available ({error}); run the command again later to resume"
+                    ) from error
                 wait = max(error.wait, self._pause * 2 ** (attempt - 1))
                 notify(f"Trying arXiv again in {wait:g} s: {error}.")
                 _sleep(wait)
@@ -68,7 +72,11 @@ class Arxiv:
             _sleep(min(self._pause, last + self._pause - time.time()))
             try:
                 response = httpx.get(
-                    self._url, params=parameters, timeout=60, follow_redirects=True, headers={"User-Agent": "ask-papers"}
+                    self._url,
+                    params=parameters,
+                    timeout=60,
+                    follow_redirects=True,
+                    headers={"User-Agent": "ask-papers"},
                 )
             except httpx.HTTPError as error:
                 raise _PassingError(one_line(error)) from error

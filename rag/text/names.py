@@ -99,10 +99,17 @@ def _coined(sentence: str, start: int) -> list[str]:
         if short.islower() or not (long or capitalised):
             continue
         lead = before.removesuffix(long or "") if long or not capitalised else before[: capitalised.start()]
-        is_modifier = re.match(r"-| (?!framework|method|approach|algorithm|and\b|for\b|with\b|as\b)[a-z]", after)
+        is_modifier = re.match(
+            r"-| (?!framework|method|approach|algorithm|and\b|for\b|with\b|as\b)[a-z]", after
+        )
         is_object = re.search(r"\b(?:for|of|with|in|on|from)\b", lead) or len(lead.split()) > 6
         is_indefinite = re.match(r"\W*an? (?:new |novel )?$", lead) and after.strip(" .,")
-        if not (is_object or short.endswith("s") or (is_modifier and lead.strip()) or (is_indefinite and long and long.islower())):
+        if not (
+            is_object
+            or short.endswith("s")
+            or (is_modifier and lead.strip())
+            or (is_indefinite and long and long.islower())
+        ):
             names = [*names, short] if names and " " not in names[0] else [short, *names]
         break
     return names
