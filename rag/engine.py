@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from rag.answer import Answer
+from rag.answering.examples import example_questions
 from rag.answering.pipeline import answer_question
 from rag.answering.verdict import check_claim
 from rag.errors import RagError, StorageError, UsageError
@@ -26,6 +27,7 @@ from rag.requests import (
     Add,
     Ask,
     Check,
+    GetOutline,
     GetStatus,
     ListPapers,
     Reindex,
@@ -35,7 +37,7 @@ from rag.requests import (
     Search,
     Sync,
 )
-from rag.results import AddReport, Hit, Listing, Removed, SearchResult, Status, Verdict
+from rag.results import AddReport, Hit, Listing, Outline, Removed, SearchResult, Status, Verdict
 from rag.retrieval.naming import mentions
 from rag.retrieval.search import Searcher
 from rag.settings import Settings
@@ -175,6 +177,13 @@ class Engine:
         self._vectors.reset()
         self._indexer.finish()
         return self._status(GetStatus())
+
+    @_serve.register
+    def _outline(self, request: GetOutline) -> Outline:
+        catalog = self.catalog
+        return Outline(
+            papers=catalog.count(), by_month=catalog.by_month(), examples=example_questions(catalog)
+        )
 
     @_serve.register
     def _status(self, request: GetStatus) -> Status:

@@ -46,5 +46,13 @@ def first_problem(error: ValidationError) -> str:
     return f"{place}: {message}" if place else message
 
 
+def explain(error: BaseException) -> str:
+    if isinstance(error, RagError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}."
+    return f"Unexpected {type(error).__name__}: {one_line(error)}. Run the command with --debug to see where."
+
+
 def one_line(error: BaseException) -> str:
     return " ".join(str(error).split())[:200] or type(error).__name__

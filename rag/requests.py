@@ -1,5 +1,7 @@
 """The one narrow interface to a library: plain requests, served in process or by the resident service."""
 
+import os
+import re
 from typing import Annotated, Any, ClassVar, Generic, Literal, Protocol, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, ValidationError, model_validator
@@ -7,10 +9,13 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, Validati
 from rag.answer import Answer, Filters
 from rag.errors import UsageError, first_problem
 from rag.periods import first_day, last_day, parse_bound
-from rag.results import AddReport, Listing, Removed, SearchResult, Status, Verdict
+from rag.results import AddReport, Listing, Outline, Removed, SearchResult, Status, Verdict
 
 MAX_QUESTION_CHARACTERS = 2000
 MAX_COLUMNS = 8
+REMEMBERED_TURNS = 6
+
+ARXIV_LINK = r"(?i)arxiv:|(?:https?://)?(?:\w+\.)?arxiv\.org/"
 
 Result = TypeVar("Result", bound=BaseModel)
 DateOrder = Literal["dmy", "mdy"]
@@ -88,7 +93,12 @@ class Search(Filtered[SearchResult]):
 class Check(Request[Verdict]):
     returns = Verdict
     claim: Annotated[str, _sensible("claim")]
-    paper: str | None = None
+    paper: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+
+
+def anchored(path: str) -> str:
+    """As the service, which has another working directory, must be told it. A link to arXiv is no path."""
+    return path if re.match(ARXIV_LINK, path) else os.path.realpath(os.path.expanduser(path))
 
 
 class Add(Request[AddReport]):
@@ -122,6 +132,10 @@ class Remove(Request[Removed]):
 
 class Reindex(Request[Status]):
     returns = Status
+
+
+class GetOutline(Request[Outline]):
+    returns = Outline
 
 
 class GetStatus(Request[Status]):

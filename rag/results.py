@@ -22,6 +22,10 @@ class AddReport(BaseModel):
     skipped: list[Skipped] = []
     failed: list[Skipped] = []
 
+    def summary(self) -> str:
+        counts = f"Added {self.added:,}, merged {self.merged:,}, unchanged {self.unchanged:,}"
+        return f"{counts}, skipped {len(self.skipped):,}."
+
 
 class Hit(Paper):
     score: float
@@ -44,6 +48,14 @@ class Verdict(BaseModel):
 
 class Removed(BaseModel):
     removed: int
+
+
+class Outline(BaseModel):
+    """What the chat shows of a library before any question."""
+
+    papers: int
+    by_month: dict[str, int]
+    examples: list[str]
 
 
 class Status(BaseModel):

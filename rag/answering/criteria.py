@@ -10,7 +10,7 @@ _ASKING = re.compile(
     r"|who(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does|did) any(?:one|body)?|any(?:thing|one|body)?"
     r"|everything|some|latest|newest|most recent|recent|earliest|oldest|ones?|came out|was published"
     r"|(?:how )?(?:do|does|are|have|did) (?:people|researchers|others|folks|the literature|the research)"
-    rf"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about|explain|(?:do|did)(?= the)|(?:\w+ )?(?:approaches|ways|methods|techniques|strategies)(?: are there| exist| are used)? (?:to|for|of))(?:\s+|$)",
+    r"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about|explain|(?:do|did)(?= the)|(?:\w+ )?(?:approaches|ways|methods|techniques|strategies)(?: are there| exist| are used)? (?:to|for|of))(?:\s+|$)",
     re.IGNORECASE,
 )
 _NOUN = re.compile(

@@ -14,11 +14,9 @@ from rag.answering.write import Drafter
 from rag.errors import UnknownPaperError
 from rag.events import Candidates, Event, Pulse, current_listener, listening
 from rag.models.writer import default_writer
-from rag.requests import Ask
+from rag.requests import REMEMBERED_TURNS, Ask
 from rag.retrieval.search import Searcher
 from rag.settings import Settings
-
-_REMEMBERED_TURNS = 6
 
 
 def answer_question(request: Ask, searcher: Searcher, settings: Settings) -> Answer:
@@ -77,7 +75,7 @@ def _carry_out(plan: Plan, request: Ask, searcher: Searcher, drafter: Drafter, c
 def _recall(request: Ask, searcher: Searcher, settings: Settings) -> list[Turn]:
     """An earlier question that comes without its answer has its papers found again, and nothing written."""
     turns: list[Turn] = []
-    for earlier in request.history[-_REMEMBERED_TURNS:]:
+    for earlier in request.history[-REMEMBERED_TURNS:]:
         question = earlier if isinstance(earlier, str) else earlier.question
         plan = widen(follow(make_plan(question, Filters(), searcher), turns, searcher))
         if isinstance(earlier, str) and plan.subjects:

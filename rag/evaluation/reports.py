@@ -18,6 +18,23 @@ def write_reports(report: Report, rows: list[Row], out: Path) -> None:
         (out / name).write_text(page, "utf-8")
 
 
+def summary(report: Report, out: Path) -> str:
+    gate = {c.metric: f"{c.demand} {'passed' if c.passed else 'FAILED'}" for c in report.gate}
+    lines = [
+        f"{name:<21} {figure(f):<18} n={f.n:<4} {gate.get(name, '')}" for name, f in report.metrics.items()
+    ]
+    if report.left_out:
+        lines.append(f"Left out, with nothing to measure them on: {', '.join(report.left_out)}.")
+    for change in report.changes or []:
+        word = "Better" if change.is_better else "Worse"
+        lines.append(f"{word}: {change.name}, {change.before:.2f} → {change.after:.2f}")
+    if report.errors:
+        lines.append(f"Rows that could not be scored: {len(report.errors)}.")
+    return "\n".join(
+        [*lines, f"The gate {'passed' if report.passed else 'FAILED'}. See {out / 'report.html'}."]
+    )
+
+
 def figure(measured: Figure) -> str:
     if measured.low == measured.high:
         return f"{measured.value:g}"

@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from pydantic import BaseModel
 
 from rag.errors import SourceError
+from rag.requests import ARXIV_LINK
 from rag.text.latex import latex_to_text
 
 MAX_TITLE = 2_000
@@ -66,7 +67,7 @@ def arxiv_reference(text: str, *, bare: bool = False) -> tuple[str, int] | None:
 
 def arxiv_link(text: str) -> str | None:
     """The id, if the whole text is "arxiv:ID" or a link to arXiv, and so no path."""
-    if re.match(r"arxiv:|(?:https?://)?(?:\w+\.)?arxiv\.org/", text, re.IGNORECASE):
+    if re.match(ARXIV_LINK, text):
         reference = arxiv_reference(text)
         return reference[0] if reference else None
     return None
