@@ -4,7 +4,7 @@ import asyncio
 import threading
 import time
 from collections import deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from typing import Any
 
@@ -31,7 +31,7 @@ class Desk:
         """Zero while anything is being done."""
         return 0 if self._working or self._engine.is_indexing else time.monotonic() - self._last_work
 
-    async def stream(self, request: Request[Any]) -> AsyncIterator[Any]:
+    async def stream(self, request: Request[Any]) -> AsyncGenerator[Any, None]:
         """The request's events, then its result. Leaving early cancels the work."""
         loop, queue, has_left = asyncio.get_running_loop(), asyncio.Queue[Any](), threading.Event()
 
