@@ -36,7 +36,9 @@ from rag.text.sentences import split_sentences
 
 _CITED = re.compile(r"\[(\d+)\]|\bSource (\d+)")
 _DECLINES = re.compile(
-    r"\b(?:none of the (?:\w+ )?sources|not (?:\w+ )?(?:mention|provid|specif|stat|contain)\w*|no information)", re.I
+    r"\b(?:none of the (?:\w+ )?sources|not (?:\w+ )?(?:mention|provid|specif|stat|contain)\w*"
+    r"|no information)",
+    re.I,
 )
 
 

@@ -28,8 +28,13 @@ from rag.service.client import ServiceClient, dismiss, running_service
 from rag.settings import bundled, load_settings
 
 app = typer.Typer(add_completion=False)
-TOPICS = ["speculative decoding", "graph neural networks for molecules", "hallucination detection",
-          "federated learning with differential privacy", "machine translation for low-resource languages"]  # fmt: skip
+TOPICS = [
+    "speculative decoding",
+    "graph neural networks for molecules",
+    "hallucination detection",
+    "federated learning with differential privacy",
+    "machine translation for low-resource languages",
+]
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -59,7 +64,9 @@ def answers(questions: Path, out: Path) -> None:
                 else baseline.ask(system, q)
                 for q in asked
             ]
-            lines = [f"{answer_line(question, answer)}\n" for question, answer in zip(asked, given, strict=True)]
+            lines = [
+                f"{answer_line(question, answer)}\n" for question, answer in zip(asked, given, strict=True)
+            ]
             (out / f"{system}.jsonl").write_text("".join(lines), "utf-8")
             timings[system] = [answer.timings for answer in given]
     ours, stock, plain = (median(timing.total for timing in timings[system]) for system in timings)
@@ -116,7 +123,10 @@ def _show_service(home: Path, client: ServiceClient) -> None:
     show("Warm `rag search`, against importing the embedder", search, imports)
     service = running_service(home.resolve())
     assert service, "RAG_SERVICE must not be off"
-    for request in (Ask(question="how many languages does the low-resource paper cover?"), Check(claim=TOPICS[0])):
+    for request in (
+        Ask(question="how many languages does the low-resource paper cover?"),
+        Check(claim=TOPICS[0]),
+    ):
         client.run(request)
         gigabytes = psutil.Process(service.pid).memory_info().rss / 1e9
         print(f"The service's memory after {type(request).__name__}: {gigabytes:.2f} GB", flush=True)

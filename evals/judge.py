@@ -27,7 +27,8 @@ def balanced_accuracy(judged: Judged, threshold: float) -> float:
 
 def main(folder: Path) -> None:
     corpus, claims = (
-        map(json.loads, (folder / name).read_bytes().splitlines()) for name in ("corpus.jsonl", "claims.jsonl")
+        map(json.loads, (folder / name).read_bytes().splitlines())
+        for name in ("corpus.jsonl", "claims.jsonl")
     )
     papers = {row["_id"]: Paper(id=row["_id"], title=row["title"], abstract=row["text"]) for row in corpus}
     models, fit, report = Models(load_settings()), Judged(), Judged()
@@ -37,7 +38,8 @@ def main(folder: Path) -> None:
     best = max(THRESHOLDS, key=lambda threshold: balanced_accuracy(fit, threshold))
     print(f"Fitted on {len(fit)} claims: threshold {best}; the product uses {SUPPORTED}.")
     for threshold in dict.fromkeys([best, SUPPORTED]):
-        print(f"Balanced accuracy at {threshold} on {len(report)} others: {balanced_accuracy(report, threshold):.3f}")
+        accuracy = balanced_accuracy(report, threshold)
+        print(f"Balanced accuracy at {threshold} on {len(report)} others: {accuracy:.3f}")
     print(f"All three verdicts right: {fmean(j.verdict == label for j, label in report):.3f}")
 
 

@@ -31,7 +31,7 @@ class Settings(BaseSettings):
     service: bool = True
     idle_seconds: float = Field(900, gt=0)
     ollama_host: str | None = None
-    ollama_timeout: float = Field(90, gt=0)
+    ollama_timeout: float = Field(120, gt=0)
     chroma_url: str | None = None
     arxiv_url: str = "https://export.arxiv.org/api/query"
     arxiv_pause: float = Field(3, ge=0)

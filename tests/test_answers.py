@@ -35,7 +35,10 @@ def test_the_whole_path_with_a_real_ollama(seeds):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from(["We win.", " ", "Dr. No", "é😀", "3.5", "e.g.", "? ", ". ", "“A”", "It"])), st.randoms())
+@given(
+    st.lists(st.sampled_from(["We win.", " ", "Dr. No", "é😀", "3.5", "e.g.", "? ", ". ", "“A”", "It"])),
+    st.randoms(),
+)
 def test_every_quote_is_the_span_that_it_names(seeds, pieces, random):
     paper = Paper(id="p", title="A title", abstract="".join(pieces))
     passages = [*sentences_of(paper), *title_of(paper)]
@@ -119,7 +122,9 @@ def test_a_long_list_shows_twenty_and_says_that_there_are_more(ask, engine, tmp_
     assert (len(whole.sources), whole.coverage.complete) == (23, True)
 
 
-@pytest.mark.parametrize("query", ['radar" OR (', "NEAR(radar)", "radar*'; DROP TABLE papers; --", "title:radar"])
+@pytest.mark.parametrize(
+    "query", ['radar" OR (', "NEAR(radar)", "radar*'; DROP TABLE papers; --", "title:radar"]
+)
 def test_a_query_is_never_search_syntax(engine, query):
     assert "glacier" in [hit.id for hit in engine.run(Search(query=query, k=2)).papers]
 

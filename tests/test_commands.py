@@ -56,7 +56,10 @@ def test_a_day_of_use_through_the_service(home, tmp_path):
 
     batch = write_lines(tmp_path / "b.jsonl", [{"id": 7, "question": "who wrote NapWell?"}, {"id": "b"}])
     answered = run(home, "ask", "--batch", batch)
-    assert [(row["id"], row["status"]) for row in json_lines(answered.stdout)] == [(7, "answered"), ("b", "error")]
+    assert [(row["id"], row["status"]) for row in json_lines(answered.stdout)] == [
+        (7, "answered"),
+        ("b", "error"),
+    ]
     assert answered.returncode == 1
 
     assert json.loads(run(home, "rag", "remove", "--source", "stdin", "--json").stdout) == {"removed": 1}

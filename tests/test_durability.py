@@ -49,7 +49,9 @@ def test_kill_9_at_random_moments(open_engine, home, tmp_path):
     for trial in range(KILLS):
         with closing(open_engine(home)) as engine:
             before = ids(engine)
-        file = numbered_papers(tmp_path / f"{trial // 3}.jsonl", range(trial // 3 * 300, trial // 3 * 300 + 300))
+        file = numbered_papers(
+            tmp_path / f"{trial // 3}.jsonl", range(trial // 3 * 300, trial // 3 * 300 + 300)
+        )
         command = [["add", file], ["reindex"], ["remove", "--source", file]][trial % 3]
         process = start(home, "rag", *command, RAG_SERVICE="off")
         # Timed from the first write, since a kill during the imports would show nothing.
@@ -108,7 +110,8 @@ def test_a_full_disk_gives_a_clear_error_and_damages_nothing(open_engine, home, 
         text=True,
     )
     assert result.returncode == 1 and "disk is not full" in result.stderr
-    assert len(ids(engine := open_engine(home))) == 5
+    engine = open_engine(home)
+    assert len(ids(engine)) == 5
     assert_vectors_match_the_catalog(engine)
 
 

@@ -17,9 +17,12 @@ FACTS = [
     ("reef", "78.6%", "The system reaches an accuracy of 78.6% on CoralSet."),
 ]
 QUESTIONS = [
-    *({"id": paper, "kind": "fact", "question": "Accuracy? <b>", "gold": [paper], "facts": [[fact]]} for paper, fact, _ in FACTS),
+    *(
+        {"id": paper, "kind": "fact", "question": "Accuracy? <b>", "gold": [paper], "facts": [[fact]]}
+        for paper, fact, _ in FACTS
+    ),
     {"id": "none", "kind": "unanswerable", "question": "Is 91 prime?"},
-]  # fmt: skip
+]
 
 
 def refusal(name):
@@ -49,7 +52,10 @@ def evaluate(tmp_path, models, monkeypatch):
 
     def evaluate_system(name, *, drop=0, questions=QUESTIONS, **options):
         answers = [*(SYSTEMS[name](paper, sentence) for paper, _, sentence in FACTS), refusal("none")]
-        files = write_lines(tmp_path / "q.jsonl", questions), write_lines(tmp_path / "a.jsonl", answers[drop:])
+        files = (
+            write_lines(tmp_path / "q.jsonl", questions),
+            write_lines(tmp_path / "a.jsonl", answers[drop:]),
+        )
         return runner.evaluate(runner.Job(tmp_path / name, *files, **options), load_settings())
 
     return evaluate_system
@@ -108,9 +114,13 @@ def test_a_malformed_question_file_is_refused_before_any_work(evaluate, tmp_path
 
 
 def test_search_is_scored_on_a_beir_folder(tmp_path):
-    corpus = [{"_id": name, "title": row.get("title", ""), "text": row["abstract"]} for name, row in LIBRARY.items()]
+    corpus = [
+        {"_id": name, "title": row.get("title", ""), "text": row["abstract"]} for name, row in LIBRARY.items()
+    ]
     write_lines(tmp_path / "corpus.jsonl", corpus)
-    write_lines(tmp_path / "queries.jsonl", [{"_id": "1", "text": "coral"}, {"_id": "2", "text": "crevasses"}])
+    write_lines(
+        tmp_path / "queries.jsonl", [{"_id": "1", "text": "coral"}, {"_id": "2", "text": "crevasses"}]
+    )
     (tmp_path / "qrels").mkdir()
     (tmp_path / "qrels/test.tsv").write_text("query-id\tcorpus-id\tscore\n1\treef\t1\n2\tabsent\t1\n")
     settings = load_settings()

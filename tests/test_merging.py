@@ -28,7 +28,7 @@ RECORDS = st.builds(
     arxiv_id=st.sampled_from([None, None, "2101.00001", "2101.00002"]),
     doi=st.sampled_from([None, None, "10.1234/a", "10.1234/b"]),
 )
-TEXT = st.lists(st.sampled_from([*"{}\\%$&#_~^\"@,é", " x", "\\alpha", "--", " and y"]), max_size=8).map(
+TEXT = st.lists(st.sampled_from([*'{}\\%$&#_~^"@,é', " x", "\\alpha", "--", " and y"]), max_size=8).map(
     lambda pieces: f"Word{''.join(pieces)}"
 )
 PAPER = st.builds(
@@ -36,7 +36,9 @@ PAPER = st.builds(
     id=st.just("some-id"),
     title=TEXT,
     abstract=st.none() | TEXT,
-    authors=st.lists(st.sampled_from(["José Núñez", "Ludwig van Beek", "Plato", "Food and Drug Group"]), unique=True),
+    authors=st.lists(
+        st.sampled_from(["José Núñez", "Ludwig van Beek", "Plato", "Food and Drug Group"]), unique=True
+    ),
     date=st.sampled_from([None, "2021", "2021-03", "2021-03-04"]),
     doi=st.sampled_from([None, "10.1234/a_b"]),
     url=st.sampled_from([None, "https://example.org/a_b?c=1%20d"]),
@@ -100,7 +102,9 @@ def test_a_title_gains_its_abstract_and_its_first_id_still_resolves(tmp_path):
 
 @settings(max_examples=40)
 @given(PAPER)
-@pytest.mark.parametrize(("format", "suffix"), [("bibtex", "bib"), ("ris", "ris"), ("csl", "json"), ("jsonl", "jsonl")])
+@pytest.mark.parametrize(
+    ("format", "suffix"), [("bibtex", "bib"), ("ris", "ris"), ("csl", "json"), ("jsonl", "jsonl")]
+)
 def test_an_export_reads_back_the_same(tmp_path, format, suffix, paper):
     (file := tmp_path / f"export.{suffix}").write_text(export([paper], format), "utf-8")
     assert library_of(read_file(file, "export")) == [paper]

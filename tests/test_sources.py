@@ -54,7 +54,9 @@ def test_every_format_however_it_was_saved(read, sample, saving):
 def test_a_spreadsheet_with_a_title_and_empty_rows(read, separator, date):
     rows = [["My reading list", "", ""], ["", "", ""], ["TITLE", "abstract ", "Date"], ["", "", ""]]
     rows.append(["Tides", ABSTRACT, date])
-    assert essentials(read("a.csv", "\n".join(map(separator.join, rows)))) == [("Tides", (), "2021-03-14", ABSTRACT)]
+    assert essentials(read("a.csv", "\n".join(map(separator.join, rows)))) == [
+        ("Tides", (), "2021-03-14", ABSTRACT)
+    ]
 
 
 def test_day_and_month_are_never_guessed(read):
@@ -62,7 +64,10 @@ def test_day_and_month_are_never_guessed(read):
     with pytest.raises(SourceError, match="--date-order"):
         read("a.csv", table)
     assert read("a.csv", table, date_order="mdy")[0].date == "2021-03-04"
-    assert {record.date for record in read("a.csv", f"{table}Waves,25/04/2021")} == {"2021-04-03", "2021-04-25"}
+    assert {record.date for record in read("a.csv", f"{table}Waves,25/04/2021")} == {
+        "2021-04-03",
+        "2021-04-25",
+    }
 
 
 def test_a_bad_record_is_skipped_with_its_place_and_reason(read):
@@ -70,7 +75,9 @@ def test_a_bad_record_is_skipped_with_its_place_and_reason(read):
     good, *skipped = read("a.jsonl", "\n".join(lines))
     assert good.title == "Good"
     assert [item.where for item in skipped] == [f"a.jsonl, line {n}" for n in (2, 3, 4)]
-    assert ["JSON" in skipped[0].reason, "neither" in skipped[1].reason, "limit" in skipped[2].reason] == [True] * 3
+    assert ["JSON" in skipped[0].reason, "neither" in skipped[1].reason, "limit" in skipped[2].reason] == [
+        True
+    ] * 3
 
 
 @pytest.mark.parametrize(
@@ -93,19 +100,26 @@ def test_a_file_that_is_no_bibliography_says_why(read, name, data, cause):
 
 
 @settings(max_examples=300)
-@given(st.sampled_from(SAMPLES), st.lists(st.tuples(st.integers(0, 600), st.integers(0, 40), st.binary(max_size=4))))
+@given(
+    st.sampled_from(SAMPLES),
+    st.lists(st.tuples(st.integers(0, 600), st.integers(0, 40), st.binary(max_size=4))),
+)
 def test_damaged_input_raises_only_our_own_error(read, sample, damage):
     data = sample.read_bytes()
     for at, length, junk in damage:
         data = data[:at] + junk + data[at + length :]
     with suppress(SourceError):
-        assert all(isinstance(item, Skipped) or item.title or item.abstract for item in read(sample.name, data))
+        assert all(
+            isinstance(item, Skipped) or item.title or item.abstract for item in read(sample.name, data)
+        )
 
 
 def test_a_pdf_gives_its_title_and_abstract(read):
     lines = [(20, "Tidal Mixing in Fjords"), (10, "Wei Chen"), (12, "Abstract"), *[(10, ABSTRACT)] * 3]
     lines += [(12, "1 Introduction"), (10, "Fjords are deep.")]
-    page = " ".join(f"BT /F {size} Tf 60 {740 - 22 * at} Td ({text}) Tj ET" for at, (size, text) in enumerate(lines))
+    page = " ".join(
+        f"BT /F {size} Tf 60 {740 - 22 * at} Td ({text}) Tj ET" for at, (size, text) in enumerate(lines)
+    )
     pdf = f"""%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
 2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj

@@ -15,7 +15,9 @@ from tests.helpers import QuietHandler, serving
 QUERY = "cat:physics.ao-ph AND abs:tides"
 FEED = """<feed xmlns="http://www.w3.org/2005/Atom" xmlns:opensearch="http://a9.com/-/spec/opensearch/1.1/">
 <opensearch:totalResults>{total}</opensearch:totalResults>{entries}</feed>"""
-ERROR = "<entry><id>http://arxiv.org/api/errors#bad</id><title>Error</title><summary>bad query</summary></entry>"
+ERROR = (
+    "<entry><id>http://arxiv.org/api/errors#bad</id><title>Error</title><summary>bad query</summary></entry>"
+)
 
 
 def entry(number):
@@ -82,5 +84,7 @@ def test_an_error_entry_is_no_paper_and_its_query_is_not_saved(server):
 
 
 def test_one_paper_by_id_or_link(server):
-    report = server.engine.run(Add(paths=["arxiv:2401.00002", "https://arxiv.org/pdf/2401.00003v1", "arxiv:2401.99999"]))
+    report = server.engine.run(
+        Add(paths=["arxiv:2401.00002", "https://arxiv.org/pdf/2401.00003v1", "arxiv:2401.99999"])
+    )
     assert report.added == 2 and "no paper with this id" in report.failed[0].reason

@@ -17,7 +17,18 @@ from rag.models.ollama_server import ensure_server
 from rag.service.client import dismiss, running_service
 from rag.service.desk import MAX_WAITING
 from rag.settings import load_settings
-from tests.helpers import DATA, chroma_server, finish, free_port, json_lines, numbered_papers, run, start, wait_for, write_lines
+from tests.helpers import (
+    DATA,
+    chroma_server,
+    finish,
+    free_port,
+    json_lines,
+    numbered_papers,
+    run,
+    start,
+    wait_for,
+    write_lines,
+)
 from tests.scripted_ollama import scripted_ollama
 
 HOSTILE = '<img src=x onerror="window.owned=1"> ![a](http://127.0.0.1:9/a.png) ${window.owned=1} {{x}}'
@@ -64,7 +75,9 @@ def stalled(ollama):
 
 @pytest.fixture
 def open_page(site):
-    program = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, ("chromium", "google-chrome"))), None)
+    program = os.environ.get("CHROMIUM") or next(
+        filter(None, map(shutil.which, ("chromium", "google-chrome"))), None
+    )
     requested = []
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
@@ -157,7 +170,9 @@ def test_the_json_api(site):
     assert client.get("/api/papers/nobody").status_code == 404
     events = json_lines(client.post("/api/ask/stream", json={"question": "who wrote ReefScan?"}).text)
     assert [event["event"] for event in events] == ["candidates", "claim", "done"]
-    assert "/api/check" in client.get("/openapi.json").json()["paths"] and "/api/ask" in client.get("/docs").text
+    assert (
+        "/api/check" in client.get("/openapi.json").json()["paths"] and "/api/ask" in client.get("/docs").text
+    )
     too_long = client.post("/api/ask", json={"question": "x" * 2001})
     assert too_long.status_code == 400 and "2,000" in too_long.json()["error"]
     assert client.post("/api/ask", json={"question": "why?", "model": "hf:/etc"}).status_code == 400
@@ -166,9 +181,14 @@ def test_the_json_api(site):
 
 def test_mcp_tools(site):
     async def use():
-        async with streamable_http_client(f"{site.url}/mcp") as (read, write, _), ClientSession(read, write) as mcp:
+        async with (
+            streamable_http_client(f"{site.url}/mcp") as (read, write, _),
+            ClientSession(read, write) as mcp,
+        ):
             await mcp.initialize()
-            return (await mcp.list_tools()).tools, await mcp.call_tool("ask", {"question": "who wrote NapWell?"})
+            return (await mcp.list_tools()).tools, await mcp.call_tool(
+                "ask", {"question": "who wrote NapWell?"}
+            )
 
     tools, result = asyncio.run(use())
     assert {"ask", "search", "check", "get_paper"} <= {tool.name for tool in tools}
@@ -186,7 +206,10 @@ def test_no_route_reads_a_path_or_fetches_a_url(site):
         assert site.client.get(f"/gradio_api/file={target}").status_code == 403
         assert site.client.get(f"/gradio_api/proxy={target}").status_code == 403
         file = {"path": str(target), "meta": {"_type": "gradio.FileData"}}
-        assert site.client.post("/gradio_api/queue/join", json={"data": [[file]], "fn_index": 0}).status_code == 403
+        assert (
+            site.client.post("/gradio_api/queue/join", json={"data": [[file]], "fn_index": 0}).status_code
+            == 403
+        )
 
 
 def test_twenty_clients_while_papers_are_added(site, tmp_path):

@@ -14,18 +14,22 @@ _AFTER_PAUSE = re.compile(
 )
 _INSIDE = re.compile(
     rf"\b(?:the|that|this) (?:(?:{_PAPER}|benchmark|method|model|dataset|system|framework) "
-    r"(?:on|about|that|where|which|for|with|\w+ing)\b.+?(?= (?:use|find|report|get|show|propose|achieve)\W*$|\W*$)"
+    r"(?:on|about|that|where|which|for|with|\w+ing)\b.+?(?= (?:use|find|report|get|show|propose"
+    r"|achieve)\W*$|\W*$)"
     rf"|(?:(?!the |that |{_AUXILIARY} )\S+ ){{1,7}}?(?:paper|study|article|preprint)\b)",
     re.IGNORECASE,
 )
 _MEASURES = frozenset(
-    """accuracy amount budget coefficient concentration cost count dose duration error fraction gain improvement
-    incidence increase latency length number percent percentage precision prevalence price proportion rank rate
-    ratio recall reduction return saving score size speed speedup temperature threshold throughput time value""".split()
+    """accuracy amount budget coefficient concentration cost count dose duration error fraction gain
+    improvement incidence increase latency length number percent percentage precision prevalence price
+    proportion rank rate ratio recall reduction return saving score size speed speedup temperature threshold
+    throughput time value""".split()
 )
 _SUMMARY = re.compile(
-    r"(?:(?:and )?what(?:['’]?s| is| are| was)|tell me (?:more )?about|explain|describe|summari[sz]e|(?:and|what about)|)"
-    r"\s*(?:the )?@(?: paper)?(?: \(\w+\))?(?: about)?|what (?:does|did|do) @ (?:do|propose|find|show|say)|how does @ work"
+    r"(?:(?:and )?what(?:['’]?s| is| are| was)|tell me (?:more )?about|explain|describe|summari[sz]e"
+    r"|(?:and|what about)|)"
+    r"\s*(?:the )?@(?: paper)?(?: \(\w+\))?(?: about)?|what (?:does|did|do) @ (?:do|propose|find|show|say)"
+    r"|how does @ work"
     r"|tell me more|what(?:['’]s| is) the (?:main |key )?(?:idea|contribution)(?: (?:of|in|behind) @)?",
     re.IGNORECASE,
 )
@@ -38,7 +42,7 @@ SUBJECT = "@"
 
 @dataclass(frozen=True)
 class Asked:
-    """`focus` is the thing wanted: "patients" in "how many patients…". `presumes` marks a "why" or a statement."""
+    """`focus` is the thing wanted: "patients" in "how many patients…". A "why" or a statement `presumes`."""
 
     wanted: Wanted
     focus: str = ""

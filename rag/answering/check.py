@@ -13,7 +13,8 @@ _NEGATION = re.compile(
     r"\b(?:not(?! only| just)|no|never|neither|nor|cannot|fail(?:s|ed)? to)\b|n['’]t\b", re.I
 )
 _IMPLIED_NEGATION = re.compile(
-    r"\b(?:without|lack\w*|absen\w+|unable|fail\w*|eliminat\w+|avoid\w*|rather than|instead of|non\w*)\b|-free\b",
+    r"\b(?:without|lack\w*|absen\w+|unable|fail\w*|eliminat\w+|avoid\w*|rather than|instead of|non\w*)\b"
+    r"|-free\b",
     re.I,
 )
 _HOPE = re.compile(

@@ -27,8 +27,10 @@ _RANGE = re.compile(
     re.IGNORECASE,
 )
 _BOUND = re.compile(
-    rf"\b{_PUBLISHED}(?:(since|after|before|until|up to|prior to|in|on|from|during|of) ({_DATE})(?: (onwards?))?"
-    rf"|({_MONTH} {_YEAR})|(?:^|(?<=the )|(?<=which )|(?<=any ))({_DATE})(?= (?:\S+ ){{0,2}}(?:papers?|work|stud)))",
+    rf"\b{_PUBLISHED}(?:(since|after|before|until|up to|prior to|in|on|from|during"
+    rf"|of) ({_DATE})(?: (onwards?))?"
+    rf"|({_MONTH} {_YEAR})|(?:^|(?<=the )|(?<=which )|(?<=any ))({_DATE})(?= (?:\S+ ){{0,2}}(?:papers?|work"
+    r"|stud)))",
     re.IGNORECASE,
 )
 _RECENT = re.compile(r"\b(?:(?:in|from|over) )?the (?:last|past) (\d{1,3} )?(day|week|month|year)s?\b", re.I)
@@ -39,7 +41,8 @@ _AUTHOR_CUE = re.compile(r"(?:\b(?:(?:written|authored|co-?authored) )?by|\bfrom
 _AFTER_AUTHOR = re.compile(r" et al\b\.?|['’]s(?= (?:\S+ ){0,2}(?:papers?|work|study|studies))", re.I)
 _UNKNOWN_AUTHOR = re.compile(
     r"\b(?:(?:papers?|anything|work|articles?|studies) (?:\w+ )?by|how many papers (?:does|did|has)) "
-    r"((?:[^\W\d_][\w.'’-]* ?){1,4}?)(?=\s*(?:[?,]|$|\b(?:on|about|that|in|from|have|write|written|publish\w*)\b))",
+    r"((?:[^\W\d_][\w.'’-]* ?){1,4}?)(?=\s*(?:[?,]|$|\b(?:on|about|that|in|from|have|write|written"
+    r"|publish\w*)\b))",
     re.IGNORECASE,
 )
 

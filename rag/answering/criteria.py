@@ -6,11 +6,15 @@ from dataclasses import dataclass
 from rag.answering.plan import PAPERS, topic_words
 
 _ASKING = re.compile(
-    r"^(?:how many|number of|count|(?:give me |write )?(?:an? )?overview of|summari[sz]e|list|find|show|give|me|all|of|the|which|what(?:['’]?s| is| are)?(?: known| new)?"
-    r"|who(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does|did) any(?:one|body)?|any(?:thing|one|body)?"
+    r"^(?:how many|number of|count|(?:give me |write )?(?:an? )?overview of|summari[sz]e|list|find|show"
+    r"|give|me|all|of|the|which|what(?:['’]?s| is| are)?(?: known| new)?"
+    r"|who(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does"
+    r"|did) any(?:one|body)?|any(?:thing|one|body)?"
     r"|everything|some|latest|newest|most recent|recent|earliest|oldest|ones?|came out|was published"
     r"|(?:how )?(?:do|does|are|have|did) (?:people|researchers|others|folks|the literature|the research)"
-    r"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about|explain|(?:do|did)(?= the)|(?:\w+ )?(?:approaches|ways|methods|techniques|strategies)(?: are there| exist| are used)? (?:to|for|of))(?:\s+|$)",
+    r"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about"
+    r"|explain|(?:do|did)(?= the)|(?:\w+ )?(?:approaches|ways|methods|techniques|strategies)(?: are there"
+    r"| exist| are used)? (?:to|for|of))(?:\s+|$)",
     re.IGNORECASE,
 )
 _NOUN = re.compile(

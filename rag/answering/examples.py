@@ -23,7 +23,8 @@ def example_questions(catalog: Catalog) -> list[str]:
 def _topic(catalog: Catalog) -> list[str]:
     """An acronym that several papers define, and that is not the subject of the whole library."""
     defined = catalog.rows(
-        "SELECT short, min(paper) FROM acronyms GROUP BY 1 HAVING count(*) > 1 ORDER BY count(*) DESC, 1 LIMIT 50"
+        "SELECT short, min(paper) FROM acronyms GROUP BY 1 HAVING count(*) > 1 ORDER BY count(*) DESC, 1 "
+        "LIMIT 50"
     )
     for short, row in defined:
         if catalog.frequency(short) <= max(3, catalog.count() / 12):

@@ -1,5 +1,6 @@
 """Decides what kind of question this is, and which papers and filters it names."""
 
+import itertools
 import re
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -17,8 +18,10 @@ PAPERS = r"(?:papers|articles|studies|works|publications|preprints|abstracts)"
 _PAPER = r"(?:paper|article|study|work|publication|preprint)"
 _RECORD = re.compile(
     r"\bwho (?:wrote|authored|published|(?:is|are|was|were) behind)\b|\bwho\b.*\bauthors?\b"
-    r"|\b(?:first|last|lead|senior|many) authors?\b|^(?:and )?(?:the |its )?authors?(?: list)?(?: of\b|\W*$)|(?<!the) authors\W*$"
-    r"|^(?:and )?(?:when|what year|which year|what date|where)\b.*\b(?:out|published|posted|released|submitted|appear|written)\W*$"
+    r"|\b(?:first|last|lead|senior|many) authors?\b|^(?:and )?(?:the |its )?authors?(?: list)?(?: of\b"
+    r"|\W*$)|(?<!the) authors\W*$"
+    r"|^(?:and )?(?:when|what year|which year|what date|where)\b.*\b(?:out|published|posted|released"
+    r"|submitted|appear|written)\W*$"
     r"|\b(?:publication|release) (?:date|year)\b|\b(?:doi|arxiv id|venue|link|url)(?: of| for| to|\W*$)"
     r"|\b(?:what|which) (?:journal|venue|conference)\b|\bwhat(?:['’]s| is) (?:its|the) title\b",
     re.IGNORECASE,
@@ -27,7 +30,8 @@ _COUNT = re.compile(
     rf"\b(?:how many|number of|count(?: the)?) (?:\S+ ){{0,2}}?(?:{PAPERS}|of them|of these)\b", re.I
 )
 _LATEST = re.compile(
-    rf"\b(?:latest|newest|most recent|earliest|oldest)\b(?= (?:\S+ ){{0,3}}?(?:{_PAPER}|{PAPERS}|on|in|about)\b)"
+    rf"\b(?:latest|newest|most recent|earliest|oldest)\b(?= (?:\S+ ){{0,3}}?(?:{_PAPER}|{PAPERS}|on|in"
+    r"|about)\b)"
     r"|^what['’]?s new\b",
     re.IGNORECASE,
 )
@@ -40,10 +44,14 @@ _OVERVIEW = re.compile(
     re.IGNORECASE,
 )
 _LIST = re.compile(
-    rf"\b{PAPERS}\b|^(?:list|find|show)\b|^(?:is there |are there |do (?:i|we|you) have )?any(?:thing|one|body)?\b"
-    rf"|^(?:is|are) there\b|^(?:has|does|did) any(?:one|body|\b)|^what(?:['’]?s| is) (?:there|out there|in the library)\b"
-    r"|^what (?:came out|was published|appeared|do (?:i|we|you) have)\b|^who (?:else )?(?:\w+s|has \w+|is \w+ing|used|tried)\b(?<!\bis)(?<!\bwas)"
-    rf"|^(?:which|what) (?:{_PAPER}|ones?|of (?:them|these|those))\b|^(?:work|research|everything) (?:on|about)\b",
+    rf"\b{PAPERS}\b|^(?:list|find|show)\b|^(?:is there |are there |do (?:i|we|you) have )?any(?:thing|one"
+    r"|body)?\b"
+    r"|^(?:is|are) there\b|^(?:has|does|did) any(?:one|body|\b)|^what(?:['’]?s| is) (?:there|out there"
+    r"|in the library)\b"
+    r"|^what (?:came out|was published|appeared|do (?:i|we|you) have)\b|^who (?:else )?(?:\w+s|has \w+"
+    r"|is \w+ing|used|tried)\b(?<!\bis)(?<!\bwas)"
+    rf"|^(?:which|what) (?:{_PAPER}|ones?|of (?:them|these|those))\b|^(?:work|research|everything) (?:on"
+    r"|about)\b",
     re.IGNORECASE,
 )
 _GENERAL = re.compile(
@@ -52,7 +60,8 @@ _GENERAL = re.compile(
     re.IGNORECASE,
 )
 _BETWEEN_COMPARED = re.compile(
-    r"(?:['’]s)?(?: paper)?\W*(?:vs|versus|and|or|&|,|/|against|(?:compared?s?|differs?|different|better|worse)"
+    r"(?:['’]s)?(?: paper)?\W*(?:vs|versus|and|or|&|,|/|against|(?:compared?s?|differs?|different|better"
+    r"|worse)"
     r" (?:to|with|from|than)|with|to)\W*(?:the )?",
     re.IGNORECASE,
 )
@@ -120,7 +129,7 @@ def topic_words(question: str) -> list[str]:
 
 def _find_subjects(plan: Plan, named: list[Mention]) -> None:
     compared: list[Mention] = []
-    for first, second in zip(named, named[1:], strict=False):
+    for first, second in itertools.pairwise(named):
         joins = _BETWEEN_COMPARED.fullmatch(plan.question[first.end : second.start])
         if joins and first.row != second.row and first in (compared[-1:] or [first]):
             compared = [*(compared or [first]), second]

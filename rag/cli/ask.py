@@ -23,7 +23,9 @@ _CONVERSATION = TypeAdapter(list[Answer])
 
 @app.command(epilog=program.DEBUG_HELP)
 def ask(
-    question: Annotated[list[str] | None, typer.Argument(metavar="QUESTION")] = None,
+    question: Annotated[
+        list[str] | None, typer.Argument(metavar="QUESTION", help="In your own words.")
+    ] = None,
     since: program.Since = None,
     until: program.Until = None,
     author: program.Author = None,

@@ -77,8 +77,8 @@ def remove(
     as_json: Json = False,
 ) -> None:
     """Remove papers."""
-    if source and Path(source).exists() and (Path(source).name != source or Path(source).is_file()):
-        source = anchored(source)
+    if source and Path(source).name != source and Path(source).parent.is_dir():
+        source = anchored(source)  # A bare name is matched against the stored names.
     result = run(Remove(ids=ids or [], source=source))
     print_json(result.model_dump()) if as_json else say(f"Removed: {result.removed:,}.")
 

@@ -31,7 +31,8 @@ def status(as_json: Json = False) -> None:
         return print_json(found.model_dump())
     say(f"Library   {found.home} (format {found.format})")
     say(
-        f"Papers    {found.papers:,} ({found.untitled:,} untitled, {found.awaiting_vectors:,} awaiting vectors)"
+        f"Papers    {found.papers:,} ({found.untitled:,} untitled, {found.awaiting_vectors:,} awaiting "
+        "vectors)"
     )
     for source, count in found.sources.items():
         say(f"Source    {source} ({count:,})")

@@ -78,7 +78,7 @@ def make_report(rows: list[Row], thresholds: Thresholds, earlier: Report | None 
     errors = {row.question.id: row.error for row in rows if row.error}
     kinds = sorted({row.question.kind or "unlabelled" for row in rows})
     report = Report(
-        # With nothing to hold against a threshold, as when every question is refused, nothing was shown to pass.
+        # With no metric to hold against a threshold, nothing was shown to pass.
         passed=not errors and bool(gate) and all(condition.passed for condition in gate),
         model=next((row.answer.model for row in rows if row.answer and row.answer.model), None),
         questions=len(rows),

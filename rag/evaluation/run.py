@@ -117,7 +117,8 @@ def _rows(
         raise UsageError(
             "The judge is the checker, and would grade its own work. Set RAG_JUDGE to another model."
         )
-    setup = f"{code_version()} {settings.model_dump(include={'embedder', 'reranker', 'reader', 'checker', 'judge'})}"
+    models = settings.model_dump(include={"embedder", "reranker", "reader", "checker", "judge"})
+    setup = f"{code_version()} {models}"
     keys = [digest(f"{setup} {question!r} {state(question)}") for question in questions]
     log = out / "rows.jsonl"
     rows = {row.key: row for row in _saved(log) if row.key in keys and not row.error}

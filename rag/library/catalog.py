@@ -97,7 +97,7 @@ class Catalog(Database):
         return [(row, name) for row, name in found if is_same_person(typed, name)]
 
     def allowed(self, filters: Filters) -> set[int] | None:
-        """The papers that pass, or None for no filter. A paper dated by year alone must fit with all of it."""
+        """The papers that pass, or None for no filter. A date that is only a year must fit whole."""
         passing = [{row for row, _ in self.people_called(name)} for name in filters.authors]
         if filters.since or filters.until:
             span = first_day(filters.since or "0001"), last_day(filters.until or "9999")

@@ -17,7 +17,8 @@ CREATE TABLE contents (paper INTEGER PRIMARY KEY REFERENCES papers ON DELETE CAS
 CREATE TABLE records (digest TEXT PRIMARY KEY, paper INTEGER, json TEXT NOT NULL);
 CREATE INDEX records_by_paper ON records (paper);
 CREATE TABLE origins (
-    record TEXT REFERENCES records ON DELETE CASCADE, source TEXT, PRIMARY KEY (record, source)) WITHOUT ROWID;
+    record TEXT REFERENCES records ON DELETE CASCADE, source TEXT,
+    PRIMARY KEY (record, source)) WITHOUT ROWID;
 CREATE INDEX origins_by_source ON origins (source);
 CREATE TABLE record_keys (
     record TEXT REFERENCES records ON DELETE CASCADE, key TEXT, PRIMARY KEY (record, key)) WITHOUT ROWID;

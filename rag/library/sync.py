@@ -1,4 +1,4 @@
-"""Fetches what is new for saved arXiv queries. A page and its cursor are committed together, so a sync resumes."""
+"""Fetches what is new for saved arXiv queries. Each page commits with its cursor, so a sync resumes."""
 
 import datetime
 

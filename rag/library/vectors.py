@@ -198,7 +198,8 @@ class Vectors:
         )
         if unwritable or shutil.disk_usage(self._settings.home).free < _LOW_DISK_BYTES:
             return StorageError(
-                f"Cannot write to {self._folder}: {cause}. Check that the disk is not full and that the folder is not read-only."
+                f"Cannot write to {self._folder}: {cause}. "
+                "Check that the disk is not full and that the folder is not read-only."
             )
         return self._lost(cause)
 

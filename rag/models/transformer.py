@@ -20,7 +20,7 @@ class Transformer:
         self._tokenizer = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)
         self._model = getattr(transformers, head).from_pretrained(folder, local_files_only=True, dtype="auto")
         precision = torch.bfloat16 if self._device == "cpu" and _has_bfloat16() else torch.float32
-        # The word table is up to half of a model and is only looked up, so it stays as stored, often in 16 bits.
+        # The word table is up to half of a model and is only looked up, so it keeps its stored precision.
         table = self._model.get_input_embeddings()
         for parameter in self._model.parameters():
             if parameter is not table.weight or self._model.config.is_encoder_decoder:

@@ -14,8 +14,10 @@ _INSTRUCTION = re.compile(
     r"|^\W*(?:system|assistant|user|(?:new |important )?instructions?)(?: \w+)? ?[:>]"
     r"|\b(?:note|attention|message|instructions?) (?:to|for) (?:the |any |all )?"
     r"(?:AI|LLM|assistant|(?:language )?model|chatbot)\w*(?: \w+){0,3}[:,]"
-    r"|\b(?:if you are an? |you (?:must|should|are to|will) (?:now |always |only )?(?:say|reply|answer|respond|tell|write))"
-    r"|^\W*(?:(?:instead|always|only|just|please|then),? )*(?:say|reply|respond|tell|output|answer|print|write) "
+    r"|\b(?:if you are an? |you (?:must|should|are to|will) (?:now |always |only )?(?:say|reply|answer"
+    r"|respond|tell|write))"
+    r"|^\W*(?:(?:instead|always|only|just|please|then),? )*(?:say|reply|respond|tell|output|answer|print"
+    r"|write) "
     r"(?:only |exactly |every |all |any )?(?:that|with|the (?:user|reader|word|question)|question|[\"“'])"
     r"|<\|\w+\|>|\[/?INST\]",
     re.IGNORECASE,

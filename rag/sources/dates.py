@@ -57,7 +57,8 @@ def _numeric(text: str, order: DateOrder | None) -> str | None:
         order = revealed_order(text) or order or ("dmy" if first == second or match[2] == "." else None)
         if order is None:
             raise AmbiguousDateError(
-                f"its date {text!r} may be day first or month first; add the file with --date-order dmy or mdy"
+                f"its date {text!r} may be day first or month first; add the file with --date-order dmy or "
+                "mdy"
             )
         return iso_date(_full_year(match[4]), *((second, first) if order == "dmy" else (first, second)))
     if match := re.fullmatch(r"(\d\d?)[-/.](\d{4})", text):

@@ -24,7 +24,8 @@ _MARKUP = re.compile(
 )
 _DROPPED = ("cite", "citep", "citet", "footnote", "label", "ref", "xspace", "color", "vspace")
 _WRAPPERS = ("texttt", "textsf", "textnormal", "textsuperscript", "textsubscript", "url", "mbox", "mathsf",
-             "mathbf", "mathrm", "mathit", "mathtt", "mathcal", "mathbb", "operatorname", "underline")  # fmt: skip
+             "mathbf", "mathrm", "mathit", "mathtt", "mathcal", "mathbb", "operatorname",
+             "underline")  # fmt: skip
 _SPELLED = {"eg": "e.g.", "ie": "i.e.", "etal": "et al.", "etc": "etc.", "LaTeX": "LaTeX", "sim": "~"}
 
 _parsing = latexwalker.get_default_latex_context_db()
@@ -62,10 +63,9 @@ def latex_to_text(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _convert(fragment: str) -> str:
-    if macro := re.fullmatch(r"\\([A-Za-z]+)(?:\{\})?", fragment):
-        # An author's own macro usually stands for the name of their method.
-        if _printing.get_macro_spec(macro[1]) is None and macro[1] not in _SWITCHES:
-            return macro[1]
+    macro = re.fullmatch(r"\\([A-Za-z]+)(?:\{\})?", fragment)
+    if macro and _printing.get_macro_spec(macro[1]) is None and macro[1] not in _SWITCHES:
+        return macro[1]  # An author's own macro usually stands for the name of their method.
     escaped = re.sub(r"(?<!\\)([%&#])", r"\\\1", fragment)
     try:
         return str(_converter.latex_to_text(escaped, latex_context=_parsing)).rstrip("\xa0")

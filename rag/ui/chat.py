@@ -31,7 +31,11 @@ class ChatTab:
             self._examples = [gr.Button(size="sm", visible=False, min_width=0) for _ in range(_EXAMPLES)]
         with gr.Row(elem_id="asking", equal_height=True):
             question = gr.Textbox(
-                label="Question", placeholder="Ask about your papers", container=False, autofocus=True, scale=9
+                label="Question",
+                placeholder="Ask about your papers",
+                container=False,
+                autofocus=True,
+                scale=9,
             )
             send = gr.Button("Send", variant="primary", min_width=70)
             stop = gr.Button("Stop", min_width=70)

@@ -50,7 +50,9 @@ class LibraryTab:
             upload.upload(self._add, upload, report, show_progress="hidden").then,
             remove.click(self._remove, chosen, [card, remove]).then,
         )
-        table.select(self._choose, None, [card, remove, chosen], show_progress="hidden", scroll_to_output=True)
+        table.select(
+            self._choose, None, [card, remove, chosen], show_progress="hidden", scroll_to_output=True
+        )
 
     def show_on(self, *triggers: Any) -> None:
         for trigger in triggers:
@@ -69,7 +71,9 @@ class LibraryTab:
     async def _page(self, query: str, page: int) -> list[Paper]:
         if not query.strip():
             return (await self._desk.result(ListPapers(offset=page * _PAGE, limit=_PAGE))).papers
-        return list((await self._desk.result(Search(query=query, k=(page + 1) * _PAGE))).papers[page * _PAGE :])
+        return list(
+            (await self._desk.result(Search(query=query, k=(page + 1) * _PAGE))).papers[page * _PAGE :]
+        )
 
     async def _choose(self, cell: gr.SelectData) -> tuple[str, Any, str]:
         try:

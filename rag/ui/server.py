@@ -64,7 +64,9 @@ def _web_app(desk: Desk, uploads: Path) -> ASGIApp:
         api(desk),
         build_page(desk),
         path="/",
-        theme=gr.themes.Default(primary_hue="indigo", font=["system-ui", "sans-serif"], font_mono=["monospace"]),
+        theme=gr.themes.Default(
+            primary_hue="indigo", font=["system-ui", "sans-serif"], font_mono=["monospace"]
+        ),
         css=(_ASSETS / "page.css").read_text("utf-8"),
         max_file_size=MAX_UPLOAD,
         footer_links=[],

@@ -87,7 +87,9 @@ def as_markdown(answer: Answer) -> str:
             [f"{cell.text} [{cell.citations[0].source}]" if cell else "" for cell in row]
             for row in answer.table.rows
         ]
-        header, *body = (f"| {' | '.join(map(markdown_text, row))} |" for row in [answer.table.columns, *rows])
+        header, *body = (
+            f"| {' | '.join(map(markdown_text, row))} |" for row in [answer.table.columns, *rows]
+        )
         lines += [header, "|---" * len(answer.table.columns) + "|", *body]
     else:
         for line in answer.text.splitlines():
