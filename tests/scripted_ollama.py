@@ -24,7 +24,7 @@ class Script:
 
     @property
     def variables(self):
-        return {"OLLAMA_HOST": self.address, "RAG_MODEL": "scripted"}
+        return {"OLLAMA_HOST": self.address, "RAG_MODEL": "scripted", "RAG_OLLAMA_TIMEOUT": 900}
 
 
 class Handler(QuietHandler):

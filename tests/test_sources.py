@@ -26,6 +26,7 @@ SAVINGS = {
     "Windows": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
     "old Mac": lambda text: text.replace("\n", "\r").encode(),
     "empty lines around": lambda text: f"\n\n{text}\n\n".encode(),
+    "through a word processor": lambda text: text.replace("  - ", "\xa0 – ").encode(),
     "gzip": lambda text: gzip.compress(text.encode()),
 }
 

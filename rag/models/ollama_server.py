@@ -7,7 +7,9 @@ import shutil
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from contextvars import copy_context
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -126,7 +128,9 @@ def install(cache: Path) -> str:
     prefix = cache / f"ollama-{VERSION}"
     if not (prefix / "installed").exists():
         try:
-            asyncio.run(_install_from_conda_forge(prefix, cache / "conda"))
+            with ThreadPoolExecutor(1) as thread:  # In a notebook, this thread runs an event loop already.
+                installing = _install_from_conda_forge(prefix, cache / "conda")
+                thread.submit(copy_context().run, asyncio.run, installing).result()
         except Exception as error:  # rattler has an exception class for each step, and no common base.
             raise ModelError(
                 f"Cannot install Ollama: {one_line(error)}. Install it from ollama.com."

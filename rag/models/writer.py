@@ -1,8 +1,11 @@
 """The LLM, through Ollama. Whatever goes wrong there ends as a ModelError, within a time limit."""
 
+import itertools
+import queue
+import threading
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager, suppress
 from typing import Any, NamedTuple
 
 import httpx
@@ -51,9 +54,8 @@ class Writer:
             stream: Any = client.chat(
                 ollama_name(self.model), messages, stream=True, think=False, options=OPTIONS, keep_alive="15m"
             )
-            with closing(stream):
-                for part in stream:
-                    pulse()
+            with closing(_cancellable(stream)) as parts:
+                for part in parts:
                     text += part.message.content or ""
                     if part.done:
                         is_cut_off = part.done_reason == "length"
@@ -83,6 +85,33 @@ class Writer:
             ) from error
         except (ollama.ResponseError, httpx.HTTPError, OSError, ValueError) as error:
             raise ModelError(f"{failure}: {one_line(error)}. Check Ollama, or set RAG_MODEL.") from error
+
+
+def _cancellable(stream: Any) -> Generator[Any, None, None]:
+    """Reads in a thread, so that a caller who leaves need not wait for Ollama's next token."""
+    parts, has_left = queue.SimpleQueue[Any](), threading.Event()
+
+    def read() -> None:
+        try:
+            with closing(stream):
+                for part in itertools.takewhile(lambda _: not has_left.is_set(), stream):
+                    parts.put(part)
+            parts.put(None)
+        except Exception as error:
+            parts.put(error)
+
+    threading.Thread(target=read, daemon=True).start()
+    try:
+        while True:
+            pulse()
+            with suppress(queue.Empty):
+                if (part := parts.get(timeout=0.1)) is None:
+                    return
+                if isinstance(part, Exception):
+                    raise part
+                yield part
+    finally:
+        has_left.set()
 
 
 def default_writer(settings: Settings) -> str:

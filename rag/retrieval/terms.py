@@ -98,9 +98,15 @@ class Lexicon:
             phrase = " ".join(stems(" ".join(tokens[:length])))
             for short in self._catalog.short_forms(phrase) if " " in phrase else ():
                 meanings = self._meanings(short)
-                if phrase in meanings and not self.is_common(short):
+                if phrase in meanings and self._may_be_acronym(short):
                     return length, [short, *meanings]
         return 1, []
+
+    def _may_be_acronym(self, token: str) -> bool:
+        """Not an everyday word, unless the library's papers always write it in capitals."""
+        if looks_like_name(token) or not self.is_common(token):
+            return True
+        return bool(self._catalog.long_forms(fold(token))) and self._is_name(token, fold(token))
 
     def _meanings(self, short: str) -> list[str]:
         """The usual long form and its variants; a rarer, unrelated one belongs to another field."""
@@ -110,7 +116,7 @@ class Lexicon:
 
     def _other_spellings(self, token: str) -> list[str]:
         others = [stem(squash(token))] if "-" in token else []
-        if looks_like_name(token) or not self.is_common(token):
+        if self._may_be_acronym(token):
             singular = " ".join(stems(token.removesuffix("s")))
             for short in dict.fromkeys([" ".join(stems(token)), singular]):
                 if meanings := self._meanings(short):

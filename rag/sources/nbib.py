@@ -7,11 +7,11 @@ from rag.sources.record import Entry
 from rag.sources.tagged import tagged_records
 from rag.text.people import clean_people, dot_initials
 
-_LINE = re.compile(r"([A-Z]{2,4}) *-(?: |$)(.*)")
+_LINE = re.compile(r"([A-Z]{2,4})[ \xa0]*[-–—](?:\s|$)(.*)")
 
 
 def matches(head: str) -> bool:
-    return bool(re.search(r"^PMID *- ", head, re.MULTILINE))
+    return bool(re.search(r"^PMID\s*[-–—]\s", head, re.MULTILINE))
 
 
 def read(text: str) -> Iterator[Entry]:

@@ -7,11 +7,11 @@ from rag.sources.record import Entry
 from rag.sources.tagged import tagged_records
 from rag.text.people import clean_people, dot_initials
 
-_LINE = re.compile(r"\s*([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  ))[ \t]+-(?:\s|$)(.*)")
+_LINE = re.compile(r"\s*([A-Z][A-Z0-9]|[a-z][a-z0-9](?=  ))\s+[-–—](?:\s|$)(.*)")
 
 
 def matches(head: str) -> bool:
-    return bool(re.search(r"^\s*TY[ \t]+-\s", head, re.MULTILINE | re.IGNORECASE))
+    return bool(re.search(r"^\s*TY\s+[-–—]\s", head, re.MULTILINE | re.IGNORECASE))
 
 
 def read(text: str) -> Iterator[Entry]:
