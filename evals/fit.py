@@ -19,7 +19,7 @@ from rag.answering.compose import Composer
 from rag.answering.criteria import read_criterion
 from rag.answering.fact_answers import FactAnswers
 from rag.answering.facts import find_fact
-from rag.answering.identify import matches
+from rag.answering.identify import candidates_for, matches
 from rag.answering.lists import Selector
 from rag.answering.plan import Plan, make_plan, widen
 from rag.answering.write import Drafter
@@ -53,7 +53,7 @@ def described(question: Question, plan: Plan, engine: Engine) -> list[Example]:
     if plan.subjects or (question.is_detail and not about):
         return []
     found = matches(
-        plan.question, engine.searcher.candidates(plan.question, 8, plan.allowed), engine.searcher
+        plan.question, candidates_for(plan.question, plan.allowed, engine.searcher), engine.searcher
     )
     return [Example(question.question, m.found.paper, m.features, named(about, m.found.paper)) for m in found]
 

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from rag.answering.plan import PAPERS, topic_words
+from rag.paper import Paper
 
 _ASKING = re.compile(
     r"^(?:how many|number of|count|(?:give me |write )?(?:an? )?overview of|summari[sz]e|list|find|show"
@@ -38,6 +39,12 @@ _USE = (
 _VERBS = re.compile(
     rf"(?:(?:try|tries|aim|attempt) to )?(?:({_MENTION})|({_REMEDY})|{_USE})(?: (?:or|and) (?:{_USE}))?\s+",
     re.I,
+)
+_REVIEW_TITLE = re.compile(r"\b(?:survey|review|overview|meta-analysis)\b", re.IGNORECASE)
+_REVIEWING = re.compile(
+    r"\b(?:this|our|first|comprehensive|systematic) (?:\w+ ){0,2}(?:survey|review|overview)\b(?! data)"
+    r"|\b(?:we|paper|article) (?:\w+ly )?(?:survey|review)s?\b",
+    re.IGNORECASE,
 )
 
 
@@ -78,6 +85,15 @@ def read_criterion(question: str) -> Criterion:
     return Criterion(
         _alternatives(topic or question), verb, bool(verbs and verbs[1]), bool(verbs and verbs[2])
     )
+
+
+def wants_reviews(topic: str) -> bool:
+    return bool(re.match(r"(?:literature )?(?:survey|review)s?(?:$| (?:on|of|about) )", topic, re.IGNORECASE))
+
+
+def is_review(paper: Paper) -> bool:
+    """By its own account. A paper that merely uses survey data is not one."""
+    return bool(_REVIEW_TITLE.search(paper.title or "") or _REVIEWING.search(paper.abstract or ""))
 
 
 def _alternatives(topic: str) -> tuple[str, ...]:

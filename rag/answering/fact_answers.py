@@ -7,7 +7,7 @@ from rag.answer import Claim, Table
 from rag.answering.asked import SUBJECT, split_description
 from rag.answering.compose import Composer, with_antecedent, with_name
 from rag.answering.facts import Finding, find_fact, summary
-from rag.answering.identify import matches
+from rag.answering.identify import candidates_for, matches
 from rag.answering.plan import Plan
 from rag.answering.records import field_sentence
 from rag.answering.write import Drafter
@@ -21,7 +21,6 @@ from rag.text.words import content_stems, stems
 
 _WORDS_A_PAPER = 78
 _SURE_MARGIN = 4
-_CANDIDATES = 8
 _COMPARING = re.compile(
     r"\b(?:compared?|comparison|differences?|differs?|different|between|both|each|respectively|the two)\b",
     re.I,
@@ -118,7 +117,7 @@ class FactAnswers:
         return label(paper, self._searcher) or "the paper"
 
     def _described(self, question: str, plan: Plan) -> Subject | None:
-        candidates = self._searcher.candidates(question, _CANDIDATES, plan.allowed)
+        candidates = candidates_for(question, plan.allowed, self._searcher)
         emit(Candidates(papers=[found.paper for found in candidates]))
         ranked = matches(question, candidates, self._searcher)
         is_only_choice = len(plan.allowed or ()) == 1 and plan.filters.authors
@@ -147,7 +146,7 @@ class FactAnswers:
             return
         # Without a sure, short answer, the next best passages are worth their room.
         room = _WORDS_A_PAPER - len((composer.answer.text or composer.name(paper)).split())
-        rest = finding.passages[1 : 2 if is_brief else 3]
+        rest = finding.passages[1 : 2 if is_brief and finding.margin >= _SURE_MARGIN else 3]
         first = [] if sentence else _within(with_antecedent(paper, best)[::-1], room)
         composer.quoted(paper, _within([*first, *rest], room, at_least=0 if sentence else 1))
 

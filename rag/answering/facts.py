@@ -2,16 +2,16 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rag.answering.asked import SUBJECT, Asked, read_question
+from rag.answering.span_fit import Fit
 from rag.answering.weights import Features, weigh
 from rag.paper import Paper, full_text
 from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.retrieval.search import Searcher
 from rag.retrieval.terms import Term, coverage, stemmed
 from rag.text.names import OWN_WORK, TOKEN, looks_like_name, own_names
-from rag.text.numbers import QUANTITY
 from rag.text.words import content_stems, squash, stems
 
 _READ_WORDS = 330  # About what the reader's window holds.
@@ -48,20 +48,25 @@ def find_fact(template: str, name: str, paper: Paper, searcher: Searcher) -> Fin
     if asked.wanted == "summary" or not sentences:
         return Finding(question, asked, summary(paper, name))
     ranks = _rank(question, template.replace(SUBJECT, "it"), terms, sentences, searcher)
+    if denial := _denial(asked, sentences):
+        return Finding(question, replace(asked, presumes=True), denial)
     readable = _within_window(sorted(sentences, key=lambda s: -ranks[s]))
     options = _spans(question, paper, readable, searcher)
-    fits = {span: _fits(span, asked, question, paper, searcher) for span, _, _ in options}
+    fits = Fit(asked, question, paper, searcher)
     span, home, margin = max(
-        options, key=lambda o: o[2] + 6 * fits[o[0]] + 0.8 * ranks[o[1]], default=("", readable[0], -20.0)
+        options, key=lambda o: o[2] + 6 * fits(*o[:2]) + 0.8 * ranks[o[1]], default=("", readable[0], -20.0)
     )
-    others = sorted(
-        (s for s in sentences if s != home),
-        key=lambda s: -(ranks[s] + max((m for _, at, m in options if at == s), default=-20) / 3),
-    )
+
+    def promise(sentence: Passage) -> float:
+        read = max((margin for _, at, margin in options if at == sentence), default=-20) / 3
+        goes_on = sentences.index(sentence) == sentences.index(home) + 1
+        return ranks[sentence] + read + 2.5 * goes_on + 4 * fits.is_in(sentence)
+
+    others = sorted((sentence for sentence in sentences if sentence != home), key=promise, reverse=True)
     finding = Finding(question, asked, [home, *others], span, margin=margin)
     finding.is_undisputed = ranks[home] == max(ranks.values())
     if not asked.presumes:
-        finding.features = _features(finding, terms, fits.get(span, False), name, paper, searcher)
+        finding.features = _features(finding, terms, fits, name, paper, searcher)
     return finding
 
 
@@ -75,6 +80,13 @@ def summary(paper: Paper, name: str = "") -> list[Passage]:
     naming = [s for wanted in names[:1] for s in [*own, *sentences] if wanted in s.text]
     first = next(iter([*naming, *proposing, *own, *sentences]), None)
     return sentences[sentences.index(first) :] if first else []
+
+
+def _denial(asked: Asked, sentences: list[Passage]) -> list[Passage]:
+    """The question "how much surgery did they need?" is answered by "without surgery"."""
+    wanted = stems(asked.focus) if asked.wanted in ("count", "amount") else []
+    phrases = [f" {denying} {' '.join(wanted)} " for denying in ("without", "without any", "no") if wanted]
+    return [sentence for sentence in sentences if any(p in stemmed(sentence.text) for p in phrases)][:1]
 
 
 def _as_the_paper_spells(template: str, terms: list[Term], paper: Paper) -> str:
@@ -122,24 +134,8 @@ def _spans(
     ]
 
 
-def _fits(span: str, asked: Asked, question: str, paper: Paper, searcher: Searcher) -> bool:
-    """Whether the span is the kind of thing asked for, and more than an echo of the question."""
-    known = set(stems(question)) | {part for name in own_names(paper)[:1] for part in stems(name.text)}
-    if asked.wanted in ("count", "amount"):
-        return any(not set(stems(number)) <= known for number in QUANTITY.findall(span))
-    if asked.wanted == "thing":
-        names = [token for token in TOKEN.findall(span) if not token.islower() and token[0].isalpha()]
-        return any(not set(content_stems(n)) <= known and _is_particular(n, searcher) for n in names)
-    return not set(content_stems(span)) <= known
-
-
-def _is_particular(name: str, searcher: Searcher) -> bool:
-    """A name, and not a word for a whole kind of thing that every other paper uses."""
-    return searcher.catalog.frequency(" ".join(stems(name))) <= max(3, searcher.catalog.count() / 4)
-
-
 def _features(
-    finding: Finding, terms: list[Term], fits: bool, name: str, paper: Paper, searcher: Searcher
+    finding: Finding, terms: list[Term], fit: Fit, name: str, paper: Paper, searcher: Searcher
 ) -> Features:
     asked, home, span, text = finding.asked, finding.passages[0], finding.span, full_text(paper)
     focus = [t for t in searcher.lexicon.terms(asked.focus) if t.spellings[0] not in _UNINFORMATIVE]
@@ -149,6 +145,7 @@ def _features(
     premise = joined([*(title_of(paper) if squash(name) not in squash(home.text) else []), home])
     entailment = searcher.models.checker.infer(premise, _statement(finding)).entailment if span else 0.0
     is_number = asked.wanted in ("count", "amount")
+    fits = fit(span, home)
     return {
         "margin": max(-10, min(10, finding.margin)) / 10,
         "entailed": math.log(max(entailment, 0.002) / max(1 - entailment, 0.002)) / 6,
@@ -158,10 +155,19 @@ def _features(
         "sentence_coverage": coverage(terms, home.text),
         "focus_nearby": coverage(focus[-1:], nearby) if focus else 0.5,
         "count_of_other": float(asked.wanted == "count" and coverage(focus[-1:], nearby) < 1),
+        "measure_elsewhere": float(is_number and _is_measure_elsewhere(asked, focus, home)),
         "no_number": float(is_number and not fits),
-        "no_name": float(asked.wanted == "thing" and not fits),
+        "no_name": float(asked.wanted == "thing" and not fits and fit.needs_name),
+        "no_name_at_all": float(fit.needs_name and not any(map(fit.is_in, finding.passages))),
+        "nameless_thing": float(asked.wanted == "thing" and not fits and not fit.needs_name),
         "is_explanation": float(asked.wanted == "explanation"),
     }
+
+
+def _is_measure_elsewhere(asked: Asked, focus: list[Term], home: Passage) -> bool:
+    """Asked for a "failure rate", the sentence has a number, but none of those words."""
+    said = stemmed(home.text)
+    return asked.wanted == "amount" and len(focus) > 1 and not any(term.is_in(said) for term in focus)
 
 
 def _statement(finding: Finding) -> str:

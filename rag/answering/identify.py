@@ -22,17 +22,25 @@ class Match:
         return weigh("described", self.features)
 
 
+def candidates_for(question: str, allowed: set[int] | None, searcher: Searcher) -> list[Found]:
+    """The best for the whole question, and for its description of the paper by itself."""
+    found, description = searcher.candidates(question, 40, allowed), split_description(question)[0]
+    described = {item.row for item in searcher.candidates(description, 3, allowed)} if description else set()
+    return found[:_CANDIDATES] + [item for item in found[_CANDIDATES:] if item.row in described]
+
+
 def matches(question: str, candidates: list[Found], searcher: Searcher) -> list[Match]:
     """Best first. A score above zero means that the question is about this paper."""
     description = split_description(question)[0]
     terms = searcher.lexicon.terms(description or question)
     names, everything = [term for term in terms if term.is_name], searcher.lexicon.terms(question)
-    candidates, reranker = candidates[:_CANDIDATES], searcher.models.reranker
+    reranker = searcher.models.reranker
     texts = [full_text(found.paper) for found in candidates]
     wholes = reranker.score(question, texts)
     described = reranker.score(description, texts) if description else wholes
     best = max((found.score for found in candidates), default=0)
-    runner_up = sorted(wholes)[-2:][0] if wholes else 0
+    # The question's other words pull towards any paper that happens to use them.
+    blended = [(whole + 2 * part) / 3 for whole, part in zip(wholes, described, strict=True)]
     weighed = [
         Match(
             found,
@@ -40,19 +48,22 @@ def matches(question: str, candidates: list[Found], searcher: Searcher) -> list[
                 "search": found.score - best,
                 "cosine": 0.4 if found.cosine is None else found.cosine,
                 "relevance": max(whole, part) / 10,
-                "lead": max(
-                    -0.8, min(0.8, (whole - (runner_up if whole == max(wholes) else max(wholes))) / 10)
-                ),
+                "lead": _lead(blend, blended),
                 "sentence": max(
                     reranker.score(question, [s.text for s in sentences_of(found.paper)]), default=-10
                 )
                 / 10,
                 "coverage": max(coverage(terms, text), coverage(everything, text)),
-                "lacks_name": float(coverage(names, text) < 1),
                 "unknown_name": float(any(not name.papers for name in names)),
                 "is_described": float(bool(description)),
             },
         )
-        for found, text, whole, part in zip(candidates, texts, wholes, described, strict=True)
+        for found, text, whole, part, blend in zip(candidates, texts, wholes, described, blended, strict=True)
     ]
     return sorted(weighed, key=lambda match: -match.score)
+
+
+def _lead(score: float, scores: list[float]) -> float:
+    """Over the best of the others."""
+    rival = sorted(scores)[-2:][0] if score == max(scores) else max(scores)
+    return max(-0.8, min(0.8, (score - rival) / 10))

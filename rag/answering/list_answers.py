@@ -12,7 +12,7 @@ from rag.answering.write import Drafter
 from rag.events import Candidates, emit
 from rag.paper import Paper
 from rag.retrieval.naming import label
-from rag.retrieval.passages import joined
+from rag.retrieval.passages import Passage, joined, sentences_of
 from rag.retrieval.search import Searcher
 from rag.retrieval.terms import coverage
 from rag.text.names import OWN_WORK
@@ -112,12 +112,20 @@ class ListAnswers:
             return f"{papers}."
         return f"{papers} {'mentioning' if self._is_exact else 'on'} {self._criterion.topic}."
 
+    def _telling(self, entry: Entry) -> list[Passage]:
+        """What the paper does about the topic, and not only its account of the problem."""
+        paper, passages, sentences = entry.paper, entry.passages, sentences_of(entry.paper)
+        opening = summary(paper)[:1]
+        is_background = opening and all(p in sentences and p < opening[0] for p in passages)
+        if is_background and not self._is_exact and not OWN_WORK.search(joined(passages)):
+            terms = self._searcher.lexicon.terms(self._criterion.topic)
+            needed = coverage(terms, joined(passages))
+            own = (s for s in sentences if OWN_WORK.search(s.text) and coverage(terms, s.text) >= needed > 0)
+            passages = list(own)[:1] or [*passages[:2], *opening]
+        return with_antecedent(paper, passages[0])[::-1] if len(passages) == 1 else passages
+
     def _line(self, entry: Entry, *, is_written: bool) -> None:
-        paper, passages = entry.paper, entry.passages
-        if len(passages) == 1:
-            passages = with_antecedent(paper, passages[0])[::-1]
-        if self._plan.kind == "overview" and not OWN_WORK.search(joined(passages)):
-            passages = [*entry.passages[:1], *summary(paper)[:1]]  # What it does, and not only the problem.
+        paper, passages = entry.paper, self._telling(entry)
         if is_written and OWN_WORK.search(joined(passages)):
             evidence = with_name(
                 paper, passages, "" if paper.title is None else label(paper, self._searcher) or ""

@@ -4,7 +4,7 @@ import itertools
 import re
 from dataclasses import dataclass, field
 
-from rag.answering.criteria import Criterion
+from rag.answering.criteria import Criterion, is_review, wants_reviews
 from rag.answering.weights import Features, weigh
 from rag.events import Candidates, Progress, emit
 from rag.paper import Paper, full_text
@@ -17,7 +17,7 @@ from rag.text.words import content_stems, stems
 _ROUND = 12
 _USUAL_DEPTH, _FULL_DEPTH = 96, 3000
 _WIDESPREAD = 0.4  # A name that this share of the library uses is its subject, and papers need not repeat it.
-_VAGUE = frozenset(stems("model method approach result experiment technique based"))
+_VAGUE = frozenset(stems("model method approach result experiment technique based report"))
 _REMEDYING = re.compile(
     r"\b(?:address|mitigat|fix|correct|eliminat|remov|reduc|overcom|solv|resolv|alleviat|prevent|avoid|tackl|counter)",
     re.IGNORECASE,
@@ -109,7 +109,7 @@ class Selector:
 
     def judge(self, candidates: list[Found]) -> list[Entry]:
         weighed = (
-            [self._weigh(found, topic) for topic in self._terms if self._has_names(found.paper, topic)]
+            [self._weigh(found, topic) for topic in self._terms if self._may_qualify(found.paper, topic)]
             for found in candidates
             if sentences_of(found.paper)
         )
@@ -129,7 +129,9 @@ class Selector:
         most = max(3, _WIDESPREAD * self._searcher.catalog.count())
         return [term for term in self._terms[topic] if term.is_name and term.papers <= most]
 
-    def _has_names(self, paper: Paper, topic: str) -> bool:
+    def _may_qualify(self, paper: Paper, topic: str) -> bool:
+        if wants_reviews(topic) and not is_review(paper):
+            return False
         text = stemmed(full_text(paper))
         return all(name.is_in(text) for name in self._names(topic))
 
@@ -163,7 +165,7 @@ class Selector:
         ]
         if self._criterion.is_remedy and len(shown) == 1:
             shown = list(dict.fromkeys([*shown, *remedies[:1]]))
-        is_names = all(term.is_name for term in terms)
+        names, others = self._names(topic), [term for term in terms if not term.is_name]
         opening = next((at for at, s in enumerate(sentences) if OWN_WORK.search(s.text)), 0)
         features = {
             "cosine": 0.4 if found.cosine is None else found.cosine,
@@ -174,21 +176,17 @@ class Selector:
             "title_coverage": coverage(terms, paper.title or sentences[opening].text),
             "pairs": _pairs(query, text),
             "own_work": coverage(terms, joined(sentences[opening:])),
-            "only_names": float(is_names),
-            "remedy": (1.0 if remedies else -1.0) * self._criterion.is_remedy,
+            "only_names": float(not others),
+            "names_alone": float(bool(names and others) and not coverage(others, text)),
         }
         # Entailment is the costly signal, so it is spent only where it can change the decision.
-        doubt = [weigh("listed", features | {"entailed": value}) for value in (0.0, 1.0)]
+        doubt = [weigh("listed", features | _entailed(value, features)) for value in (0.0, 1.0)]
         if self._is_thorough or min(doubt) <= 0 < max(doubt):
             premise = joined([*title_of(paper), *shown, *ranked[:2]])
-            features["entailed"] = models.checker.infer(premise, self._criterion.statement(query)).entailment
-        return Entry(
-            found.row,
-            paper,
-            shown,
-            weigh("listed", {"entailed": 0.5 + (doubt[0] > 0) / 2} | features),
-            features,
-        )
+            inference = models.checker.infer(premise, self._criterion.statement(query))
+            features |= _entailed(inference.entailment, features)
+        assumed = _entailed(1.0 if doubt[0] > 0 else 0.5, features)
+        return Entry(found.row, paper, shown, weigh("listed", assumed | features), features)
 
     def _spelled_like(self, text: str, topic: str) -> str:
         """The models do not know that an acronym and its long form are one thing."""
@@ -196,6 +194,11 @@ class Selector:
             if len(term.spellings) > 1 and f" {term.spellings[0]} " not in stemmed(text):
                 topic = topic.replace(term.text, _written(term, text) or term.text)
         return topic
+
+
+def _entailed(probability: float, others: Features) -> Features:
+    """Near certainty counts by itself: a close paper that uses other words has nothing else going for it."""
+    return {"entailed": probability, "certain": float(probability > 0.99 and others["cosine"] > 0.3)}
 
 
 def _written(term: Term, text: str) -> str | None:

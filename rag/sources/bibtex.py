@@ -55,7 +55,10 @@ def _value(raw: str, strings: dict[str, str]) -> str:
             parts.append(raw[start : mark.start()].strip())
             start = mark.end()
     parts.append(raw[start:].strip())
-    return "".join(part[1:-1] if part[:1] + part[-1:] in ("{}", '""') else strings.get(part.lower(), part) for part in parts)
+    return "".join(
+        part[1:-1] if part[:1] + part[-1:] in ("{}", '""') else strings.get(part.lower(), part)
+        for part in parts
+    )
 
 
 def _entry(where: str, fields: dict[str, str]) -> Entry:

@@ -80,7 +80,11 @@ def _csl_fields(item: dict[str, Any]) -> dict[str, Any]:
         return {}
     if isinstance(issued, dict):
         parts = (issued.get("date-parts") or [[]])[0]
-        issued = "-".join(str(part).removesuffix(".0") for part in parts if part) or issued.get("raw") or issued.get("literal")
+        issued = (
+            "-".join(str(part).removesuffix(".0") for part in parts if part)
+            or issued.get("raw")
+            or issued.get("literal")
+        )
     note = str(item.get("note", ""))
     # A CSL id is a citation key, which two people's files give to different papers.
     return {
