@@ -17,6 +17,9 @@ from rag.text.words import content_stems, stems
 _ROUND = 12
 _USUAL_DEPTH, _FULL_DEPTH = 96, 3000
 _WIDESPREAD = 0.4  # A name that this share of the library uses is its subject, and papers need not repeat it.
+# Once this many papers hold all of a topic's words, they are the field's own words for it, and a paper that
+# lacks or scatters them is likely on something else. Not fitted: the seeds are too few to show it.
+_ESTABLISHED, _LACKING_WORD, _SCATTERED_WORDS = 10, 4.5, 1.5
 _VAGUE = frozenset(stems("model method approach result experiment technique based report"))
 _REMEDYING = re.compile(
     r"\b(?:address|mitigat|fix|correct|eliminat|remov|reduc|overcom|solv|resolv|alleviat|prevent|avoid|tackl|counter)",
@@ -50,6 +53,7 @@ class Selector:
         self._is_thorough = thorough
         self._criterion, self._searcher, self._allowed = criterion, searcher, allowed
         self._terms = {topic: self._terms_of(topic) for topic in criterion.topics}
+        self._established = set(filter(self._is_established, criterion.topics))
 
     @property
     def is_only_names(self) -> bool:
@@ -119,6 +123,13 @@ class Selector:
         terms = self._searcher.lexicon.terms(topic)
         return [term for term in terms if term.spellings[0] not in _VAGUE] or terms
 
+    def _is_established(self, topic: str) -> bool:
+        terms = self._terms[topic]
+        if len(terms) < 2 or all(term.is_name for term in terms):
+            return False
+        holding = self._searcher.catalog.count_matching(" AND ".join(term.expression for term in terms))
+        return holding >= _ESTABLISHED
+
     def _phrase(self, text: str) -> str:
         terms = self._terms_of(text)
         runs = itertools.islice(itertools.product(*(term.spellings for term in terms)), 64)
@@ -179,14 +190,15 @@ class Selector:
             "only_names": float(not others),
             "names_alone": float(bool(names and others) and not coverage(others, text)),
         }
+        handicap = _handicap(features) if topic in self._established else 0
         # Entailment is the costly signal, so it is spent only where it can change the decision.
-        doubt = [weigh("listed", features | _entailed(value, features)) for value in (0.0, 1.0)]
+        doubt = [weigh("listed", features | _entailed(value, features)) - handicap for value in (0.0, 1.0)]
         if self._is_thorough or min(doubt) <= 0 < max(doubt):
             premise = joined([*title_of(paper), *shown, *ranked[:2]])
             inference = models.checker.infer(premise, self._criterion.statement(query))
             features |= _entailed(inference.entailment, features)
         assumed = _entailed(1.0 if doubt[0] > 0 else 0.5, features)
-        return Entry(found.row, paper, shown, weigh("listed", assumed | features), features)
+        return Entry(found.row, paper, shown, weigh("listed", assumed | features) - handicap, features)
 
     def _spelled_like(self, text: str, topic: str) -> str:
         """The models do not know that an acronym and its long form are one thing."""
@@ -194,6 +206,10 @@ class Selector:
             if len(term.spellings) > 1 and f" {term.spellings[0]} " not in stemmed(text):
                 topic = topic.replace(term.text, _written(term, text) or term.text)
         return topic
+
+
+def _handicap(features: Features) -> float:
+    return _LACKING_WORD if features["coverage"] < 1 else _SCATTERED_WORDS * (not features["pairs"])
 
 
 def _entailed(probability: float, others: Features) -> Features:
