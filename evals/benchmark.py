@@ -14,6 +14,7 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import psutil
 import typer
@@ -23,7 +24,7 @@ from rag.engine import Engine
 from rag.evaluation.questions import read_questions
 from rag.evaluation.run import seed_library
 from rag.events import Event, Progress, listening
-from rag.requests import Add, Ask, Check, ListPapers, Search
+from rag.requests import Add, Ask, Check, ListPapers, Request, Search
 from rag.service.client import ServiceClient, dismiss, running_service
 from rag.settings import bundled, load_settings
 
@@ -123,10 +124,11 @@ def _show_service(home: Path, client: ServiceClient) -> None:
     show("Warm `rag search`, against importing the embedder", search, imports)
     service = running_service(home.resolve())
     assert service, "RAG_SERVICE must not be off"
-    for request in (
+    loading_models: list[Request[Any]] = [
         Ask(question="how many languages does the low-resource paper cover?"),
         Check(claim=TOPICS[0]),
-    ):
+    ]
+    for request in loading_models:
         client.run(request)
         gigabytes = psutil.Process(service.pid).memory_info().rss / 1e9
         print(f"The service's memory after {type(request).__name__}: {gigabytes:.2f} GB", flush=True)

@@ -45,7 +45,7 @@ def load_settings(home: str | os.PathLike[str] | None = None) -> Settings:
     try:
         outer = Settings(**given)
         folder = outer.home.expanduser().resolve()
-        overrides = outer.model_dump(exclude_unset=True) | {"home": folder}
+        overrides: dict[str, Any] = outer.model_dump(exclude_unset=True) | {"home": folder}
         settings = Settings(**_read_config(folder / "config.toml") | overrides)
     except ValidationError as error:
         raise UsageError(

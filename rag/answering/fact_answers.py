@@ -20,7 +20,6 @@ from rag.retrieval.terms import coverage
 from rag.text.words import content_stems, stems
 
 _WORDS_A_PAPER = 78
-_SURE_MARGIN = 4
 _COMPARING = re.compile(
     r"\b(?:compared?|comparison|differences?|differs?|different|between|both|each|respectively|the two)\b",
     re.I,
@@ -141,12 +140,10 @@ class FactAnswers:
         evidence, sentence = self._written(subject, finding)
         if sentence:
             composer.written(paper, sentence, evidence)
-        is_brief = finding.asked.wanted in ("count", "amount", "thing")
-        if sentence and is_brief and finding.margin >= _SURE_MARGIN and finding.is_undisputed:
-            return
         # Without a sure, short answer, the next best passages are worth their room.
         room = _WORDS_A_PAPER - len((composer.answer.text or composer.name(paper)).split())
-        rest = finding.passages[1 : 2 if is_brief and finding.margin >= _SURE_MARGIN else 3]
+        is_number = finding.asked.wanted in ("count", "amount")
+        rest = [] if finding.is_sure else finding.passages[1 : 2 if is_number else 3]
         first = [] if sentence else _within(with_antecedent(paper, best)[::-1], room)
         composer.quoted(paper, _within([*first, *rest], room, at_least=0 if sentence else 1))
 

@@ -15,6 +15,7 @@ from rag.text.names import OWN_WORK, TOKEN, looks_like_name, own_names
 from rag.text.words import content_stems, squash, stems
 
 _READ_WORDS = 330  # About what the reader's window holds.
+_SURE = 2.4
 _UNINFORMATIVE = frozenset(
     stems("paper use used get need many much big large long often exact does take run come")
 )
@@ -38,6 +39,12 @@ class Finding:
     @property
     def is_stated(self) -> bool:
         return bool(self.passages) and (self.features is None or weigh("stated", self.features) > 0)
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether a number or a name was asked for, and the first passage surely holds it."""
+        is_brief = self.asked.wanted in ("count", "amount", "thing")
+        return is_brief and self.is_undisputed and weigh("stated", self.features or {}) > _SURE
 
 
 def find_fact(template: str, name: str, paper: Paper, searcher: Searcher) -> Finding:

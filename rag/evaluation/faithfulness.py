@@ -40,7 +40,7 @@ def judge_answer(answer: Answer, question: str, models: Models) -> list[Judged]:
 
 def judge_text(text: str, kind: str, evidence: str, models: Models) -> Judged:
     invented = sorted(invented_numbers(text, evidence))
-    verdict = judge(text, evidence, models).verdict if evidence else "no evidence"
+    verdict: str = judge(text, evidence, models).verdict if evidence else "no evidence"
     if invented and verdict == "supported":
         verdict = "invented number"
     return Judged(text=text, kind=kind, evidence=evidence, verdict=verdict, invented=invented)

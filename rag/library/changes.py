@@ -69,7 +69,7 @@ def _regroup(db: sqlite3.Connection, fresh: list[str]) -> int:
             rows = {row for record in group if (row := stored[record][1])}
             added += not rows
             row = min(rows & free, default=None)
-            free.discard(row)  # type: ignore[arg-type]
+            free.discard(row)
             plans.append((group, row))
         for row in free:
             _drop(db, row)

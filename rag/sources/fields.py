@@ -44,7 +44,7 @@ def entry_from_fields(where: str, row: Mapping[str, Any]) -> Entry:
             found[field] = " ".join(found[field])
         if not isinstance(found[field], str):
             return Entry(where, problem=f"its {field} is not text")
-    text = {
+    text: dict[str, Any] = {
         field: str(value).strip() if isinstance(value, str | int | float) else ""
         for field, value in found.items()
     }

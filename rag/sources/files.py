@@ -147,7 +147,7 @@ def _parse(text: str, suffix: str) -> Iterator[Entry]:
         return table.read(text)
     for reader in (feed, nbib, ris, bibtex, table):
         if reader.matches(head):
-            return reader.read(text)  # type: ignore[no-any-return]
+            return reader.read(text)
     if suffix in (".csv", ".tsv", ".tab"):
         return table.read(text)
     if head.lstrip().startswith("<") or suffix in SUFFIXES - {".txt"}:
