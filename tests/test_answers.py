@@ -10,7 +10,7 @@ from rag.paper import Paper
 from rag.requests import Add, Ask, Check, ListPapers, Search
 from rag.retrieval.passages import sentences_of, title_of
 from rag.text.sentences import split_sentences
-from tests.helpers import cited, numbered_papers
+from tests.helpers import cited, numbered_papers, write_lines
 
 
 @pytest.fixture
@@ -113,6 +113,15 @@ def test_filters_are_inclusive_and_say_what_they_left_out(ask, engine):
     answer = ask("which papers mention SAR?", since="2024", until="2024-03")
     assert cited(answer) == ["glacier"] and "1 undated paper" in " ".join(answer.notes)
     assert [hit.id for hit in engine.run(Search(query="maps", author="Chen")).papers] == ["flood"]
+
+
+def test_a_name_is_not_found_in_a_word_with_the_same_stem(ask, engine, tmp_path):
+    rows = [
+        {"id": "name", "abstract": "We evaluate on ACTE."},
+        {"id": "word", "abstract": "Wolves act in packs."},
+    ]
+    engine.run(Add(paths=[str(write_lines(tmp_path / "acts.jsonl", rows))]))
+    assert cited(ask("which papers mention ACTE?")) == cited(ask("which papers use ACTE?")) == ["name"]
 
 
 def test_a_long_list_shows_twenty_and_says_that_there_are_more(ask, engine, tmp_path):

@@ -68,6 +68,8 @@ def read_question(question: str) -> Asked:
     states = paused and not re.match(rf"{_WH}\b", text, re.I) and re.search(rf"{SUBJECT} \w+ \w+", paused[1])
     if states or re.search(r"\b(?:why|how come)\b", text, re.IGNORECASE):
         return Asked("explanation", presumes=True)
+    if re.search(r"\bhow many (?:fewer|less|more|times)\b", text, re.IGNORECASE):
+        return Asked("amount")
     if counted := re.search(r"\b(?:how many|number of) (.+)", text, re.IGNORECASE):
         return Asked("count", _phrase(counted[1]))
     if amount := re.search(r"\bhow (?:much|big|large|small|long|often|fast|high|old)\b(.*)", text, re.I):

@@ -98,6 +98,7 @@ def is_review(paper: Paper) -> bool:
 
 def _alternatives(topic: str) -> tuple[str, ...]:
     topic = re.sub(r" \([^)]*\)", "", topic)  # A gloss, which the acronyms of the library replace.
+    topic = re.split(r", (?:as|either|whether) ", topic)[0]  # It loosens the criterion, and adds none.
     parts = [part for part in re.split(r",? or | / ", topic) if part.strip()]
     first = parts[0].split() if parts else []
     # "sorting letters or parcels": the second plural takes the place of the first.

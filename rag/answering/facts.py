@@ -91,7 +91,7 @@ def summary(paper: Paper, name: str = "") -> list[Passage]:
 
 def _denial(asked: Asked, sentences: list[Passage]) -> list[Passage]:
     """The question "how much surgery did they need?" is answered by "without surgery"."""
-    wanted = stems(asked.focus) if asked.wanted in ("count", "amount") else []
+    wanted = stems(asked.focus)
     phrases = [f" {denying} {' '.join(wanted)} " for denying in ("without", "without any", "no") if wanted]
     return [sentence for sentence in sentences if any(p in stemmed(sentence.text) for p in phrases)][:1]
 

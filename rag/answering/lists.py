@@ -68,9 +68,17 @@ class Selector:
         expression = " OR ".join(
             f"({' AND '.join(filter(None, parts))})" for parts in conditions if any(parts)
         )
-        return (
-            list(self._searcher.catalog.keyword_scores(expression, -1, self._allowed)) if expression else []
-        )
+        catalog = self._searcher.catalog
+        rows = list(catalog.keyword_scores(expression, -1, self._allowed)) if expression else []
+        if not any(term.is_blurred for terms in self._terms.values() for term in terms):
+            return rows
+        return [
+            row
+            for row, paper in catalog.papers(rows).items()
+            if any(
+                all(term.is_written_in(full_text(paper)) for term in terms) for terms in self._terms.values()
+            )
+        ]
 
     def mention(self, row: int, paper: Paper) -> Entry:
         terms = max(self._terms.values(), key=lambda terms: coverage(terms, full_text(paper)))
@@ -143,8 +151,7 @@ class Selector:
     def _may_qualify(self, paper: Paper, topic: str) -> bool:
         if wants_reviews(topic) and not is_review(paper):
             return False
-        text = stemmed(full_text(paper))
-        return all(name.is_in(text) for name in self._names(topic))
+        return all(name.is_written_in(full_text(paper)) for name in self._names(topic))
 
     def candidates(self, limit: int) -> list[Found]:
         rankings = []
@@ -152,6 +159,9 @@ class Selector:
             allowed = self._allowed
             if names := self._names(topic):
                 naming = self._searcher.catalog.matching(" AND ".join(name.expression for name in names))
+                if any(name.is_blurred for name in names):
+                    papers = self._searcher.catalog.papers(naming)
+                    naming = {row for row, paper in papers.items() if self._may_qualify(paper, topic)}
                 allowed = naming if allowed is None else naming & allowed
             rankings.append(self._searcher.candidates(topic, limit, allowed))
         merged: dict[int, Found] = {}

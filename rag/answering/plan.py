@@ -105,8 +105,16 @@ def make_plan(question: str, given: Filters, searcher: Searcher) -> Plan:
     if kind in ("fact", "record") or (
         kind == "list" and re.search(r"\b(?:compare|differ|vs)", question, re.I)
     ):
-        _find_subjects(plan, mentions(question, searcher, plan.allowed))
+        named = mentions(question, searcher, plan.allowed)
+        _find_subjects(
+            plan, [m for m in named if m.is_coined or not _names_unknown(question[: m.start], searcher)]
+        )
     return plan
+
+
+def _names_unknown(text: str, searcher: Searcher) -> bool:
+    """In "what does X do to Y?", a paper that uses Y is not the subject if no paper knows X."""
+    return any(term.is_name and not term.papers for term in searcher.lexicon.terms(text))
 
 
 def _kind(question: str) -> Kind:
@@ -122,7 +130,7 @@ def topic_words(question: str) -> list[str]:
         rf"{PAPERS}|{_PAPER}|which|what|whats|how|many|anything|everything|any|all|list|show|find|give|me|the|a|of|in"
         r"|here|there|is|are|was|were|do|does|did|has|have|had|and|ones?|came|come|out|published?|posted|written"
         r"|write|wrote|appeared|library|my|this|i|we|you|they|them|s|latest|newest|most|recent|new|earliest|oldest"
-        r"|by|from|on|total|number|count|authored|co|together|with"
+        r"|by|from|on|total|number|count|authored|co|together|with|got"
     )
     return [word for word in re.findall(r"\w+", question) if not re.fullmatch(asking, word, re.IGNORECASE)]
 

@@ -3,7 +3,7 @@
 import math
 import re
 import string
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rag.library.catalog import Catalog
 from rag.models.registry import Models
@@ -31,6 +31,19 @@ class Term:
 
     def is_in(self, stemmed: str) -> bool:
         return any(f" {spelling} " in stemmed for spelling in self.spellings)
+
+    @property
+    def is_blurred(self) -> bool:
+        """A name that stemming makes equal to other words, as it does ACTE to "act"."""
+        own = self.spellings[0]
+        return self.is_name and self.text.isalpha() and fold(self.text) not in (own, f"{own}s")
+
+    def is_written_in(self, text: str) -> bool:
+        """Stricter than `is_in` for a blurred name, which must be there letter for letter."""
+        if not self.is_blurred:
+            return self.is_in(stemmed(text))
+        others = replace(self, spellings=self.spellings[1:])
+        return fold(self.text) in words(text) or others.is_in(stemmed(text))
 
 
 def stemmed(text: str) -> str:
