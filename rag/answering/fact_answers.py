@@ -142,8 +142,9 @@ class FactAnswers:
             composer.written(paper, sentence, evidence)
         # Without a sure, short answer, the next best passages are worth their room.
         room = _WORDS_A_PAPER - len((composer.answer.text or composer.name(paper)).split())
-        is_number = finding.asked.wanted in ("count", "amount")
-        rest = [] if finding.is_sure else finding.passages[1 : 2 if is_number else 3]
+        rest = [] if finding.is_sure else finding.passages[1:3]
+        if finding.asked.wanted in ("count", "amount"):
+            rest = [passage for passage in rest[:1] if re.search(r"\d", passage.text)]
         first = [] if sentence else _within(with_antecedent(paper, best)[::-1], room)
         composer.quoted(paper, _within([*first, *rest], room, at_least=0 if sentence else 1))
 

@@ -39,7 +39,7 @@ class ChatTab:
             )
             send = gr.Button("Send", variant="primary", min_width=70)
             stop = gr.Button("Stop", min_width=70)
-            restart = gr.Button("New chat", min_width=110)
+            restart = gr.Button("New chat", min_width=125)
         with gr.Accordion("Filters and tables", open=False), gr.Row():
             options = [
                 gr.Textbox(label="Since", placeholder="2025-03"),

@@ -25,7 +25,9 @@ class LibraryTab:
         page, chosen = gr.State(0), gr.State("")
         with gr.Row(equal_height=True):
             query = gr.Textbox(label="Search", placeholder="Search the library", container=False, scale=5)
-            upload = gr.UploadButton(f"Add files (up to {MAX_UPLOAD // 2**20} MB)", file_count="multiple")
+            upload = gr.UploadButton(
+                f"Add files (up to {MAX_UPLOAD // 2**20} MB)", file_count="multiple", min_width=280
+            )
         report, overview = gr.HTML(elem_id="report", padding=False), gr.HTML(padding=False)
         card = gr.HTML(elem_id="card", padding=False)
         remove = gr.Button("Remove this paper", variant="stop", size="sm", visible=False)
