@@ -3,8 +3,10 @@
 python -m evals.benchmark answers QUESTIONS OUT     also records each system's answers in OUT
 python -m evals.benchmark indexing PAPERS.jsonl
 python -m evals.benchmark scale SMALL_LIBRARY LARGE_LIBRARY
+python -m evals.benchmark command LIBRARY
 """
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -108,20 +110,25 @@ def scale(small: Path, large: Path) -> None:
         questions = [Ask(question=f"which papers study {topic}?", strict=True) for topic in TOPICS]
         lists[home] = median(client.run(question).timings.total for question in questions)
         if home == large:
-            _show_service(home, client)
+            _show_memory(home, client)
         dismiss(home.resolve(), "now")
     show("Search, large library against small", searches[large], searches[small])
     show("A list, large library against small", lists[large], lists[small])
 
 
-def _show_service(home: Path, client: ServiceClient) -> None:
+@app.command()
+def command(home: Path) -> None:
     def run(*arguments: str) -> float:
-        environment = psutil.Process().environ() | {"RAG_HOME": str(home)}
+        environment = os.environ | {"RAG_HOME": str(home)}
         return seconds(partial(subprocess.run, arguments, env=environment, check=True, capture_output=True))
 
-    search = median(run(str(Path(sys.executable).with_name("rag")), "search", topic) for topic in TOPICS)
+    searches = [run(str(Path(sys.executable).with_name("rag")), "search", topic) for topic in TOPICS * 2]
     imports = median(run(sys.executable, "-c", "import sentence_transformers") for _ in range(3))
-    show("Warm `rag search`, against importing the embedder", search, imports)
+    dismiss(home.resolve(), "now")
+    show("Warm `rag search`, against importing the embedder", median(searches[1:]), imports)
+
+
+def _show_memory(home: Path, client: ServiceClient) -> None:
     service = running_service(home.resolve())
     assert service, "RAG_SERVICE must not be off"
     loading_models: list[Request[Any]] = [

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from contextlib import ExitStack, closing
 
 import pytest
@@ -28,6 +29,8 @@ def _environment(tmp_path_factory):
     os.environ["RAG_HOME"] = str(tmp_path_factory.mktemp("default-home"))
     for name in ("RAG_CHROMA_URL", "RAG_SERVICE", "RAG_TOKEN"):
         os.environ.pop(name, None)
+    # In a background job SIGINT is ignored, and our commands would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     was_running = running_server(load_settings())
     yield
     if not was_running:

@@ -152,7 +152,13 @@ def _features(
     premise = joined([*(title_of(paper) if squash(name) not in squash(home.text) else []), home])
     entailment = searcher.models.checker.infer(premise, _statement(finding)).entailment if span else 0.0
     is_number = asked.wanted in ("count", "amount")
-    fits = fit(span, home)
+    is_elsewhere = _is_measure_elsewhere(asked, focus, home)
+    # Without spaces, so that "preheating" is found in "pre-heated"; short stems would be found anywhere.
+    long_stems = [stem for stem in content_stems(asked.focus) if len(stem) > 4]
+    is_unheard_of = (
+        is_elsewhere and not coverage(focus, text) and not any(s in squash(text) for s in long_stems)
+    )
+    fits = fit(span, home) and not is_unheard_of
     return {
         "margin": max(-10, min(10, finding.margin)) / 10,
         "entailed": math.log(max(entailment, 0.002) / max(1 - entailment, 0.002)) / 6,
@@ -162,7 +168,7 @@ def _features(
         "sentence_coverage": coverage(terms, home.text),
         "focus_nearby": coverage(focus[-1:], nearby) if focus else 0.5,
         "count_of_other": float(asked.wanted == "count" and coverage(focus[-1:], nearby) < 1),
-        "measure_elsewhere": float(is_number and _is_measure_elsewhere(asked, focus, home)),
+        "measure_elsewhere": float(is_elsewhere),
         "no_number": float(is_number and not fits),
         "no_name": float(asked.wanted == "thing" and not fits and fit.needs_name),
         "no_name_at_all": float(fit.needs_name and not any(map(fit.is_in, finding.passages))),
