@@ -11,7 +11,7 @@ from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.text.names import short_name
 from rag.text.words import squash
 
-# Fitted by `python -m evals.judge`.
+# Chosen on SciFact's claims; `python -m evals.judge` measures them.
 SUPPORTED, CONTRADICTED = 0.05, 0.6
 _SENTENCES = 3
 
