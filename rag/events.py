@@ -22,6 +22,9 @@ class Progress(BaseModel):
     done: int
     total: int | None = None
 
+    def summary(self) -> str:
+        return f"{self.task}: {self.done:,}" + (f" of {self.total:,}" if self.total else "")
+
 
 class Candidates(BaseModel):
     """The papers that retrieval found, best first, before any is judged."""

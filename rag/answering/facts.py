@@ -54,9 +54,9 @@ def find_fact(template: str, name: str, paper: Paper, searcher: Searcher) -> Fin
     question = _as_the_paper_spells(template, terms, paper).replace(SUBJECT, name).rstrip(" ?.") + "?"
     if asked.wanted == "summary" or not sentences:
         return Finding(question, asked, summary(paper, name))
-    ranks = _rank(question, template.replace(SUBJECT, "it"), terms, sentences, searcher)
     if denial := _denial(asked, sentences):
         return Finding(question, replace(asked, presumes=True), denial)
+    ranks = _rank(question, template.replace(SUBJECT, "it"), terms, sentences, searcher)
     readable = _within_window(sorted(sentences, key=lambda s: -ranks[s]))
     options = _spans(question, paper, readable, searcher)
     fits = Fit(asked, question, paper, searcher)

@@ -67,7 +67,7 @@ class Reporter:
             self._bars.update(0, completed=step.done, total=step.total)
         elif time.monotonic() - self._last_line > _SECONDS_BETWEEN_LINES:
             self._last_line = time.monotonic()
-            warn(f"{step.task}: {step.done:,}" + (f" of {step.total:,}" if step.total else ""))
+            warn(step.summary())
 
 
 def _start_bar(task: str) -> Any:

@@ -62,7 +62,7 @@ class ChatTab:
         ]
         stop.click(_stop, self._conversation, self._shown, cancels=runs, show_progress="hidden")
         restart.click(_restart, self._conversation, self._shown, cancels=runs, show_progress="hidden")
-        self.suggest_on(runs[0].then, *(run.then for run in runs[1:]))  # A first question takes in the seeds.
+        self.suggest_on(*(run.then for run in runs))  # A first question takes in the seeds.
 
     def suggest_on(self, *triggers: Any) -> None:
         for trigger in triggers:

@@ -13,7 +13,7 @@ from rag.requests import Add, GetOutline, ListPapers, Remove, Search
 from rag.results import AddReport
 from rag.service.desk import Desk
 from rag.service.guard import MAX_UPLOAD
-from rag.ui.views import html, progress_text
+from rag.ui.views import html
 
 _PAGE = 15
 _CHART_MONTHS = 60
@@ -97,7 +97,7 @@ class LibraryTab:
         try:
             async for item in self._desk.stream(Add(paths=paths, names={p: Path(p).name for p in paths})):
                 if isinstance(item, Progress):
-                    yield html("progress", text=progress_text(item), step=item)
+                    yield html("progress", text=item.summary(), step=item)
                 elif isinstance(item, AddReport):
                     yield html("added", report=item)
         except RagError as error:

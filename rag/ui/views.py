@@ -38,7 +38,7 @@ class Exchange:
         elif isinstance(item, Notice):
             self.notices.append(item.message)
         elif isinstance(item, Progress):
-            self.status = progress_text(item)
+            self.status = item.summary()
 
     @property
     def sources(self) -> list[Source]:
@@ -61,10 +61,6 @@ def html(macro: str, **values: Any) -> str:
     helpers = (display_title, byline, web_link, marked, as_markdown, bibtex_link)
     page = render("chat.html", macro=macro, values=values, **{helper.__name__: helper for helper in helpers})
     return printable(page).translate(_TEMPLATE_SIGNS)
-
-
-def progress_text(step: Progress) -> str:
-    return f"{step.task}: {step.done:,}" + (f" of {step.total:,}" if step.total else "")
 
 
 def marked(text: str, name: str, citations: list[Citation]) -> list[tuple[str, bool]]:
