@@ -69,7 +69,7 @@ class Embedder(_Encoder):
     def _load(self, folder: str, device: str) -> Any:
         from sentence_transformers import SentenceTransformer
 
-        return SentenceTransformer(folder, device=device, local_files_only=True)
+        return SentenceTransformer(folder, **_load_options(device))
 
     def _forward(self, features: dict[str, Any]) -> Any:
         return self._model(features)["sentence_embedding"]
@@ -86,7 +86,7 @@ class Reranker(_Encoder):
     def _load(self, folder: str, device: str) -> Any:
         from sentence_transformers import CrossEncoder
 
-        return CrossEncoder(folder, device=device, local_files_only=True)
+        return CrossEncoder(folder, **_load_options(device))
 
     def _forward(self, features: dict[str, Any]) -> Any:
         return self._model.model(**features).logits
@@ -95,3 +95,9 @@ class Reranker(_Encoder):
         return np.asarray(
             self._model.predict(texts, activation_fn=lambda logits: logits, show_progress_bar=False)
         )
+
+
+def _load_options(device: str) -> dict[str, Any]:
+    # Exported, torch's own attention checks every score for NaN, which takes an eighth of the time.
+    attention = {"attn_implementation": "eager"} if device == "cpu" else {}
+    return {"device": device, "local_files_only": True, "model_kwargs": attention}
