@@ -10,7 +10,7 @@ from rag.retrieval.terms import Lexicon, any_of
 
 _DEPTH = 100
 _RERANKED = 10
-_RERANKER_WEIGHT = 0.04  # Per logit, beside two scores that each run from 0 to 1.
+_RERANKER_WEIGHT = 0.15  # Per logit, beside two scores that each run from 0 to 1.
 
 
 @dataclass
