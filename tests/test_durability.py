@@ -6,6 +6,7 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+import threading
 import time
 from contextlib import closing
 
@@ -98,6 +99,30 @@ def test_keywords_work_while_vectors_are_awaited(engine):
         answer = engine.run(Ask(question="which papers mention coral?", quotes_only=True))
         assert engine.run(Search(query="coral")).papers[0].id == "reef"
     assert (answer.sources[0].id, answer.coverage.awaiting_vectors) == ("reef", 5)
+
+
+def test_indexing_waits_while_a_question_is_answered(open_engine, home):
+    engine = open_engine(home)
+    engine._vectors.reset()
+    pulses, awaiting = [], []
+
+    def index():
+        with listening(lambda event: event.event == "pulse" and pulses.append(event)):
+            engine._indexer.finish()
+
+    def meanwhile(event):
+        if event.event == "candidates":
+            other_process.release()
+            indexing.start()
+            wait_for(lambda: len(pulses) > 30 or not indexing.is_alive())
+            awaiting.append(engine.catalog.awaiting_vectors())
+
+    indexing, other_process = threading.Thread(target=index), FileLock(home / "indexer.lock")
+    other_process.acquire()
+    with listening(meanwhile):
+        engine.run(Ask(question="which papers mention coral?", quotes_only=True))
+    indexing.join()
+    assert (awaiting, engine.catalog.awaiting_vectors()) == ([5], 0)
 
 
 def test_a_full_disk_gives_a_clear_error_and_damages_nothing(open_engine, home, tmp_path):

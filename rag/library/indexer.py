@@ -1,15 +1,20 @@
 """Brings Chroma up to date from the catalog. The same routine recovers from a crash and reindexes."""
 
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 from filelock import FileLock
 
-from rag.events import Progress, emit
+from rag.events import Progress, emit, pulse
 from rag.library.catalog import Catalog
 from rag.library.lease import try_lock, waiting_for
 from rag.library.vectors import Vectors, VectorsLostError
 from rag.models.registry import Models
 
 _BATCH_PAPERS = 128
+_LONGEST_PAUSE_SECONDS = 60  # A stream of questions must not stop indexing for good.
 _TASK = "Making vectors"
 
 
@@ -17,6 +22,7 @@ class Indexer:
     def __init__(self, catalog: Catalog, vectors: Vectors, models: Models) -> None:
         self._catalog, self._vectors, self._models = catalog, vectors, models
         self._lock = FileLock(catalog.home / "indexer.lock")
+        self._pauses: list[None] = []
 
     def backlog(self) -> int:
         return int(self._catalog.value("SELECT count(*) FROM pending"))
@@ -34,6 +40,21 @@ class Indexer:
             finally:
                 self._lock.release()
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """No new batch starts meanwhile: Ollama slows down manyfold when it has to share its cores."""
+        self._pauses.append(None)
+        try:
+            yield
+        finally:
+            self._pauses.pop()
+
+    def _sit_out_pause(self) -> None:
+        deadline = time.monotonic() + _LONGEST_PAUSE_SECONDS
+        while self._pauses and time.monotonic() < deadline:
+            pulse()
+            time.sleep(0.1)
+
     def _report(self, total: int) -> None:
         emit(Progress(task=_TASK, done=max(total - self.backlog(), 0), total=total))
 
@@ -50,6 +71,7 @@ class Indexer:
             "SELECT ticket, paper FROM pending ORDER BY 1 LIMIT ?", _BATCH_PAPERS
         ):
             self._report(total)
+            self._sit_out_pause()
             rows = [row for _, row in tickets]
             chunks = self._embed(rows)
             self._vectors.replace(rows, chunks)
