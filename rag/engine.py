@@ -98,7 +98,8 @@ class Engine:
     def _ask(self, request: Ask) -> Answer:
         self.seed_if_new()
         self._catch_up()
-        return answer_question(request, self.searcher, self.settings)
+        with self._indexer.paused():
+            return answer_question(request, self.searcher, self.settings)
 
     @_serve.register
     def _search(self, request: Search) -> SearchResult:
@@ -180,10 +181,8 @@ class Engine:
 
     @_serve.register
     def _outline(self, request: GetOutline) -> Outline:
-        catalog = self.catalog
-        return Outline(
-            papers=catalog.count(), by_month=catalog.by_month(), examples=example_questions(catalog)
-        )
+        examples = example_questions(self.catalog) if request.with_examples else []
+        return Outline(papers=self.catalog.count(), by_month=self.catalog.by_month(), examples=examples)
 
     @_serve.register
     def _status(self, request: GetStatus) -> Status:

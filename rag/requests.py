@@ -136,6 +136,7 @@ class Reindex(Request[Status]):
 
 class GetOutline(Request[Outline]):
     returns = Outline
+    with_examples: bool = False
 
 
 class GetStatus(Request[Status]):

@@ -69,7 +69,7 @@ class ChatTab:
             trigger(self._suggest, None, self._examples, show_progress="hidden")
 
     async def _suggest(self) -> list[Any]:
-        examples = (await self._desk.result(GetOutline())).examples[:_EXAMPLES]
+        examples = (await self._desk.result(GetOutline(with_examples=True))).examples[:_EXAMPLES]
         shown = [gr.update(value=example, visible=True) for example in examples]
         return shown + [gr.update(visible=False)] * (_EXAMPLES - len(shown))
 
