@@ -4,11 +4,12 @@ import re
 import threading
 import unicodedata
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer
 
 # A version is split from its name (Llama3 → llama 3), but short codes stay whole (R1, A40, 7B).
-_WORD = re.compile(r"[^\W\d_]{3,}(?=\d)|[^\W_]+")
+_WORD = re.compile(r"[^\W\d_]{3,}+(?=\d)|[^\W_]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _BRITISH = re.compile(
@@ -52,7 +53,12 @@ def stem(word: str) -> str:
 
 
 def stems(text: str) -> list[str]:
-    return list(map(stem, words(text)))
+    return list(chain.from_iterable(map(_stems_between_spaces, text.split())))
+
+
+@lru_cache(maxsize=200_000)
+def _stems_between_spaces(token: str) -> tuple[str, ...]:
+    return tuple(map(stem, words(token)))
 
 
 def content_stems(text: str) -> list[str]:
