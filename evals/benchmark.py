@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -22,6 +23,7 @@ import psutil
 import typer
 
 from evals.baselines import Baseline, answer_line
+from rag.answer import Timings
 from rag.engine import Engine
 from rag.evaluation.questions import read_questions
 from rag.evaluation.run import seed_library
@@ -54,24 +56,19 @@ def show(name: str, ours: float, other: float) -> None:
 def answers(questions: Path, out: Path) -> None:
     settings, asked = seed_library(load_settings()), read_questions([questions])
     out.mkdir(parents=True, exist_ok=True)
-    baseline, timings = Baseline(settings), {}
+    baseline, timings = Baseline(settings), defaultdict[str, list[Timings]](list)
     with closing(Engine(settings)) as engine:
         engine.seed_if_new()
         papers = engine.run(ListPapers()).papers
         baseline.index(papers)
         engine.run(Ask(question=f"Summarise {next(p.title for p in papers if p.title)}", strict=True))
         for system in ("ours", "stock", "plain"):  # In turn, since Ollama caches one prompt's prefix.
-            given = [
-                engine.run(Ask(question=q.question, history=q.history, strict=True))
-                if system == "ours"
-                else baseline.ask(system, q)
-                for q in asked
-            ]
-            lines = [
-                f"{answer_line(question, answer)}\n" for question, answer in zip(asked, given, strict=True)
-            ]
-            (out / f"{system}.jsonl").write_text("".join(lines), "utf-8")
-            timings[system] = [answer.timings for answer in given]
+            with (out / f"{system}.jsonl").open("w", encoding="utf-8") as file:
+                for question in asked:
+                    request = Ask(question=question.question, history=question.history, strict=True)
+                    answer = engine.run(request) if system == "ours" else baseline.ask(system, question)
+                    print(answer_line(question, answer), file=file, flush=True)
+                    timings[system].append(answer.timings)
     ours, stock, plain = (median(timing.total for timing in timings[system]) for system in timings)
     show("Median warm answer, against stock's", ours, stock)
     show("Median warm answer, against plain's", ours, plain)

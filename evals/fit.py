@@ -1,4 +1,4 @@
-"""Fits rag/answering/weights.json by logistic regression, on every question set but the held-out one.
+"""Fits rag/answering/weights.json by logistic regression, on the question sets in SETS.
 
 python -m evals.fit
 """
