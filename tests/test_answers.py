@@ -69,6 +69,9 @@ def test_quotes_are_exact_in_answers_on_the_seeds(seeds, place, form):
         ("which papers mention synthetic aperture radar?", ["flood", "glacier"], "SAR"),
         ("which papers count corals?", ["reef"], "coral colonies"),
         ("why does ReefScan degrade in turbid water?", ["reef"], "does not degrade"),
+        ("I'm looking for work that maps floods. What is there?", ["flood"], "Flood Extent"),
+        ("give me a short summary of the NapWell paper: problem and fix", ["sleep"], "short naps"),
+        ("what happened to bumble bees in the flower strips study?", ["bees"], "doubled"),
     ],
 )
 def test_an_answer_cites_the_right_papers_and_holds_the_fact(ask, question, papers, fact):

@@ -20,6 +20,7 @@ from rag.retrieval.terms import coverage
 from rag.text.words import content_stems, stems
 
 _WORDS_A_PAPER = 78
+_FEWEST_WORDS = 4  # Anything shorter is a heading.
 _COMPARING = re.compile(
     r"\b(?:compared?|comparison|differences?|differs?|different|between|both|each|respectively|the two)\b",
     re.I,
@@ -142,7 +143,7 @@ class FactAnswers:
             composer.written(paper, sentence, evidence)
         # Without a sure, short answer, the next best passages are worth their room.
         room = _WORDS_A_PAPER - len((composer.answer.text or composer.name(paper)).split())
-        rest = [] if finding.is_sure else finding.passages[1:3]
+        rest = [] if finding.is_sure else [p for p in finding.passages[1:3] if p.words >= _FEWEST_WORDS]
         if finding.asked.wanted in ("count", "amount"):
             rest = [passage for passage in rest[:1] if re.search(r"\d", passage.text)]
         first = [] if sentence else _within(with_antecedent(paper, best)[::-1], room)

@@ -1,5 +1,6 @@
 """Finds the sentences of one paper that answer a question, and whether they do."""
 
+import itertools
 import math
 import re
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.retrieval.search import Searcher
 from rag.retrieval.terms import Term, coverage, stemmed
 from rag.text.names import OWN_WORK, TOKEN, looks_like_name, own_names
-from rag.text.words import content_stems, squash, stems
+from rag.text.words import STOPWORDS, content_stems, squash, stems
 
 _READ_WORDS = 330  # About what the reader's window holds.
 _SURE = 2.4
@@ -50,6 +51,7 @@ class Finding:
 def find_fact(template: str, name: str, paper: Paper, searcher: Searcher) -> Finding:
     """`template` is the question with SUBJECT where it names the paper."""
     asked, sentences = read_question(template), sentences_of(paper)
+    asked, template = replace(asked, focus=_closed_up(asked.focus, paper)), _closed_up(template, paper)
     terms = [t for t in searcher.lexicon.terms(template) if t.spellings[0] not in _UNINFORMATIVE]
     question = _as_the_paper_spells(template, terms, paper).replace(SUBJECT, name).rstrip(" ?.") + "?"
     if asked.wanted == "summary" or not sentences:
@@ -78,7 +80,7 @@ def find_fact(template: str, name: str, paper: Paper, searcher: Searcher) -> Fin
 
 
 def summary(paper: Paper, name: str = "") -> list[Passage]:
-    """The sentence that says what the paper does, then the ones after it."""
+    """The sentence that says what the paper does, then the others from its first proposal on."""
     sentences = sentences_of(paper)
     names = [name] if name and name in (paper.abstract or "") and not name.islower() else []
     names += [own.text for own in own_names(paper) if own.rank]
@@ -86,7 +88,10 @@ def summary(paper: Paper, name: str = "") -> list[Passage]:
     proposing = [s for s in own if re.search(r"\b(?:propos|introduc|present|develop)", s.text)]
     naming = [s for wanted in names[:1] for s in [*own, *sentences] if wanted in s.text]
     first = next(iter([*naming, *proposing, *own, *sentences]), None)
-    return sentences[sentences.index(first) :] if first else []
+    if not first:
+        return []
+    start = min(map(sentences.index, [first, *proposing[:1]]))
+    return [first, *(sentence for sentence in sentences[start:] if sentence != first)]
 
 
 def _denial(asked: Asked, sentences: list[Passage]) -> list[Passage]:
@@ -94,6 +99,16 @@ def _denial(asked: Asked, sentences: list[Passage]) -> list[Passage]:
     wanted = stems(asked.focus)
     phrases = [f" {denying} {' '.join(wanted)} " for denying in ("without", "without any", "no") if wanted]
     return [sentence for sentence in sentences if any(p in stemmed(sentence.text) for p in phrases)][:1]
+
+
+def _closed_up(text: str, paper: Paper) -> str:
+    """With "wave length" as one word, if the paper writes it only so."""
+    said = stemmed(full_text(paper))
+    for one, other in itertools.pairwise(re.findall(r"[a-z]+", text)):
+        is_compound = not {one, other} & STOPWORDS and stemmed(one + other) in said
+        if is_compound and stemmed(f"{one} {other}") not in said:
+            text = text.replace(f"{one} {other}", one + other)
+    return text
 
 
 def _as_the_paper_spells(template: str, terms: list[Term], paper: Paper) -> str:

@@ -16,6 +16,22 @@ Kind = Literal["fact", "record", "compare", "list", "count", "latest", "overview
 
 PAPERS = r"(?:papers|articles|studies|works|publications|preprints|abstracts)"
 _PAPER = r"(?:paper|article|study|work|publication|preprint)"
+_LITERATURE = rf"(?:{PAPERS}|work|research|literature)"
+_ROUNDABOUT = [
+    (r"^(?:(?:please|hey|hi|ok|so|(?:can|could) you(?: tell me)?)\b\W*)+(?=\w)", ""),
+    (r"^i(?: want to know|(?:['’]d| would) like to know| wonder|(?:['’]?m| am| was) wondering)\W+(?=\w)", ""),
+    (
+        r"^(?:i(?:['’]?m| am) )?(?:looking for|searching for|interested in|i need|i want) (?:some |any )?"
+        rf"{_LITERATURE}\b",
+        "papers",
+    ),
+    (
+        rf"^what (?:{_LITERATURE}|results|evidence|findings) (?:(?:is|are) there|exists?|do (?:i|we|you) have"
+        r"|has been done) (?=(?:on|about|regarding) )",
+        "papers ",
+    ),
+    (r"(?<=[.?!]) (?:what(?:['’]s| is) (?:out )?there|anything|any (?:ideas|pointers)|thanks)\W*$", ""),
+]
 _RECORD = re.compile(
     r"\bwho (?:wrote|authored|published|(?:is|are|was|were) behind)\b|\bwho\b.*\bauthors?\b"
     r"|\b(?:first|last|lead|senior|many) authors?\b|^(?:and )?(?:the |its )?authors?(?: list)?(?: of\b"
@@ -82,11 +98,8 @@ class Plan:
 
 
 def make_plan(question: str, given: Filters, searcher: Searcher) -> Plan:
-    catalog, question = searcher.catalog, " ".join(question.split())
-    question = re.sub(
-        r"^(?:(?:please|hey|hi|ok|so|(?:can|could) you(?: tell me)?)\b\W*)+(?=\w)", "", question, flags=re.I
-    )
-    question, authors = take_authors(question, catalog, searcher.lexicon)
+    catalog = searcher.catalog
+    question, authors = take_authors(_plainly(question), catalog, searcher.lexicon)
     typed, question = question, searcher.lexicon.mend(question)
     mended = {old: new for old, new in zip(typed.split(), question.split(), strict=True) if old != new}
     kind, period = _kind(question), Filters()
@@ -110,6 +123,13 @@ def make_plan(question: str, given: Filters, searcher: Searcher) -> Plan:
             plan, [m for m in named if m.is_coined or not _names_unknown(question[: m.start], searcher)]
         )
     return plan
+
+
+def _plainly(question: str) -> str:
+    question = " ".join(question.split())
+    for roundabout, plain in _ROUNDABOUT:
+        question = re.sub(roundabout, plain, question, flags=re.IGNORECASE)
+    return question
 
 
 def _names_unknown(text: str, searcher: Searcher) -> bool:
