@@ -56,7 +56,7 @@ def remove_source(db: sqlite3.Connection, source: str) -> int:
 
 def _regroup(db: sqlite3.Connection, fresh: list[str]) -> int:
     """Clusters anew everything that the fresh records touch. Returns how many papers are new."""
-    added, done = 0, set[str]()
+    added, done, changed = 0, set[str](), dict[int, Paper]()
     for digest in fresh:
         if digest in done:
             continue
@@ -74,7 +74,13 @@ def _regroup(db: sqlite3.Connection, fresh: list[str]) -> int:
         for row in free:
             _drop(db, row)
         for group, row in plans:
-            _store(db, identity.merge(group), row, [stored[record][0] for record in group])
+            paper, members = identity.merge(group), {stored[record][0]: record for record in group}
+            paper.id = _free_id(db, paper, row, list(members))
+            row, is_changed = _store(db, paper, row)
+            _tie(db, row, paper.id, members)
+            if is_changed:
+                changed[row] = paper
+    _index(db, changed)
     return added
 
 
@@ -104,32 +110,33 @@ def _free_id(db: sqlite3.Connection, paper: Paper, row: int | None, digests: lis
     return candidate
 
 
-def _store(db: sqlite3.Connection, paper: Paper, row: int | None, digests: list[str]) -> None:
-    paper.id = _free_id(db, paper, row, digests)
+def _store(db: sqlite3.Connection, paper: Paper, row: int | None) -> tuple[int, bool]:
+    """The paper's row, and whether it changed and so must be indexed."""
     stored = db.execute("SELECT json FROM contents WHERE paper = ?", (row,)).fetchone()
     before = Paper.model_validate_json(stored[0]) if stored else None
-    if paper != before:
-        days = (first_day(paper.date), last_day(paper.date)) if paper.date else (None, None)
-        (row,) = db.execute(
-            """INSERT INTO papers (row, id, untitled, first_day, last_day) VALUES (?1, ?2, ?3, ?4, ?5)
-               ON CONFLICT (row) DO UPDATE SET id = ?2, untitled = ?3, first_day = ?4, last_day = ?5
-               RETURNING row""",
-            (row, paper.id, paper.title is None, *days),
-        ).fetchone()
-        db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?)", (row, paper.model_dump_json()))
-        if before:
-            _unindex(db, row)
-        _index(db, row, paper)
-        if not before or full_text(before) != full_text(paper):
-            _await_vectors(db, row)
-    db.executemany("UPDATE records SET paper = ? WHERE digest = ?", ((row, digest) for digest in digests))
-    # An id is tied to the record that gave it, and follows that record through later merges.
-    members = db.execute("SELECT digest, json FROM records WHERE paper = ?", (row,)).fetchall()
-    anchor = next((digest for digest, stored in members if f'"{paper.id}"' in stored), digests[0])
-    aliases = [(paper.id, anchor)]
-    for digest, stored in members:
-        record = Record.model_validate_json(stored)
-        aliases += [(alias, digest) for alias in (record.given_id, record.doi) if alias]
+    if row and paper == before:
+        return row, False
+    days = (first_day(paper.date), last_day(paper.date)) if paper.date else (None, None)
+    (kept,) = db.execute(
+        """INSERT INTO papers (row, id, untitled, first_day, last_day) VALUES (?1, ?2, ?3, ?4, ?5)
+           ON CONFLICT (row) DO UPDATE SET id = ?2, untitled = ?3, first_day = ?4, last_day = ?5
+           RETURNING row""",
+        (row, paper.id, paper.title is None, *days),
+    ).fetchone()
+    db.execute("INSERT OR REPLACE INTO contents VALUES (?, ?)", (kept, paper.model_dump_json()))
+    if before:
+        _unindex(db, kept)
+    if not before or full_text(before) != full_text(paper):
+        _await_vectors(db, kept)
+    return kept, True
+
+
+def _tie(db: sqlite3.Connection, row: int, paper_id: str, members: dict[str, Record]) -> None:
+    """An id is tied to the record that gave it, and follows that record through later merges."""
+    db.executemany("UPDATE records SET paper = ? WHERE digest = ?", ((row, digest) for digest in members))
+    givers = (d for d, record in members.items() if paper_id in (record.arxiv_id, record.given_id))
+    aliases = [(paper_id, next(itertools.chain(givers, members)))]
+    aliases += [(alias, d) for d, r in members.items() for alias in (r.given_id, r.doi) if alias]
     db.executemany(
         """INSERT INTO aliases VALUES (?1, ?2) ON CONFLICT (id) DO UPDATE SET record = ?2
            WHERE NOT EXISTS (SELECT 1 FROM records WHERE digest = aliases.record)""",
@@ -137,24 +144,37 @@ def _store(db: sqlite3.Connection, paper: Paper, row: int | None, digests: list[
     )
 
 
-def _index(db: sqlite3.Connection, row: int | None, paper: Paper) -> None:
-    title, abstract = (" ".join(stems(text or "")) for text in (paper.title, paper.abstract))
-    db.execute("INSERT INTO keywords (rowid, title, abstract) VALUES (?, ?, ?)", (row, title, abstract))
-    db.executemany("INSERT INTO authors VALUES (?, ?, ?)", ((row, family_name(a), a) for a in paper.authors))
+def _index(db: sqlite3.Connection, papers: dict[int, Paper]) -> None:
+    """Table by table: other writes between its rows make FTS5 flush a segment for each."""
     db.executemany(
-        "INSERT INTO names VALUES (?, ?, ?, ?)", ((row, squash(n.text), *n) for n in own_names(paper))
+        "INSERT INTO keywords (rowid, title, abstract) VALUES (?, ?, ?)",
+        [(row, _stemmed(paper.title), _stemmed(paper.abstract)) for row, paper in papers.items()],
     )
-    defined = {(" ".join(stems(short)), " ".join(stems(long))) for short, long in acronyms(full_text(paper))}
-    db.executemany("INSERT INTO acronyms VALUES (?, ?, ?)", ((row, *pair) for pair in defined))
+    db.executemany(
+        "INSERT INTO authors VALUES (?, ?, ?)",
+        [(row, family_name(name), name) for row, paper in papers.items() for name in paper.authors],
+    )
+    db.executemany(
+        "INSERT INTO names VALUES (?, ?, ?, ?)",
+        [(row, squash(name.text), *name) for row, paper in papers.items() for name in own_names(paper)],
+    )
+    db.executemany(
+        "INSERT INTO acronyms VALUES (?, ?, ?)",
+        {(row, *map(_stemmed, pair)) for row, p in papers.items() for pair in acronyms(full_text(p))},
+    )
 
 
-def _unindex(db: sqlite3.Connection, row: int | None) -> None:
+def _stemmed(text: str | None) -> str:
+    return " ".join(stems(text or ""))
+
+
+def _unindex(db: sqlite3.Connection, row: int) -> None:
     db.execute("DELETE FROM keywords WHERE rowid = ?", (row,))
     for table in ("authors", "names", "acronyms"):
         db.execute(f"DELETE FROM {table} WHERE paper = ?", (row,))
 
 
-def _await_vectors(db: sqlite3.Connection, row: int | None) -> None:
+def _await_vectors(db: sqlite3.Connection, row: int) -> None:
     """A new ticket each time, so that an indexer at work on the old text cannot mark the new one done."""
     db.execute("INSERT OR REPLACE INTO pending (paper) VALUES (?)", (row,))
 

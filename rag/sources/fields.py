@@ -25,18 +25,19 @@ _NAMES = {
     "given_id": "id paperid docid",
     "export_id": "exportid",
 }
+_SPELLINGS = {field: names.split() for field, names in _NAMES.items()}
 _key = lru_cache(maxsize=4096)(squash)
 
 
 def has_column(header: list[str], field: str) -> bool:
-    return any(_key(name) in _NAMES[field].split() for name in header)
+    return any(_key(name) in _SPELLINGS[field] for name in header)
 
 
 def entry_from_fields(where: str, row: Mapping[str, Any]) -> Entry:
     filled = {_key(name): value for name, value in row.items() if value and str(value).strip()}
     found = {
-        field: next((filled[name] for name in names.split() if name in filled), "")
-        for field, names in _NAMES.items()
+        field: next((filled[name] for name in names if name in filled), "")
+        for field, names in _SPELLINGS.items()
     }
     authors = found.pop("authors")
     for field in ("title", "abstract"):

@@ -23,7 +23,8 @@ _DOI = re.compile(r"10\.\d{4,9}/\S+")
 _NO_ABSTRACT = re.compile(
     r"\W*(?:no abstract(?: is)?(?: available)?|abstract not available|n/?a|none|null)?\W*", re.I
 )
-_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\xad\ud800-\udfff]|</?jats:[^<>]*>")
+_UNSTORABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ufeff\xad\ud800-\udfff]")
+_JATS_TAG = re.compile("</?jats:[^<>]*>")
 
 
 @dataclass
@@ -106,7 +107,8 @@ def to_record(entry: Entry, date: str | None) -> Record:
 
 
 def _tidy(text: str) -> str | None:
-    return unicodedata.normalize("NFC", " ".join(_UNSTORABLE.sub("", text).split())) or None
+    storable = _JATS_TAG.sub("", _UNSTORABLE.sub("", text))
+    return unicodedata.normalize("NFC", " ".join(storable.split())) or None
 
 
 def _check(entry: Entry) -> None:

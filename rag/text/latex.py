@@ -22,6 +22,8 @@ _MARKUP = re.compile(
     | \\[\\,;!\ ]""",
     re.VERBOSE,
 )
+# Most fragments are only this, and the parser would take a millisecond for each.
+_STYLED_WORDS = re.compile(r"\\(?:text(?:bf|it|tt|sc)|emph|underline)\{([A-Za-z\d]+(?:[ .-][A-Za-z\d]+)*)\}")
 _DROPPED = ("cite", "citep", "citet", "footnote", "label", "ref", "xspace", "color", "vspace")
 _WRAPPERS = ("texttt", "textsf", "textnormal", "textsuperscript", "textsubscript", "url", "mbox", "mathsf",
              "mathbf", "mathrm", "mathit", "mathtt", "mathcal", "mathbb", "operatorname",
@@ -63,6 +65,8 @@ def latex_to_text(text: str) -> str:
 
 @lru_cache(maxsize=20_000)
 def _convert(fragment: str) -> str:
+    if styled := _STYLED_WORDS.fullmatch(fragment):
+        return styled[1]
     macro = re.fullmatch(r"\\([A-Za-z]+)(?:\{\})?", fragment)
     if macro and _printing.get_macro_spec(macro[1]) is None and macro[1] not in _SWITCHES:
         return macro[1]  # An author's own macro usually stands for the name of their method.

@@ -10,10 +10,11 @@ from rag.text.words import STOPWORDS, squash
 TOKEN = re.compile(r"[^\W_]+(?:(?:[-&+]|\.(?=\d)|(?<=\d),(?=\d{3}))[^\W_]+)*\+*")
 _BRACKETED = re.compile(r" \(([A-Za-z][\w&+-]{1,15})(?:[,;][^()]{0,40})?\)")
 _NAME = r"(?:Dr\.? )?[A-Za-z][\w&+]*(?:(?:-|\.(?=\d))[\w+]+)*"
+_MAKING = "propos|introduc|present|develop|releas|design|construct|buil|creat|contribut"
+_CALLING = "called|named|termed|dubbed|coined|we call|referred to as"
+_COINING_VERB = re.compile(f"{_MAKING}|{_CALLING}")  # Much quicker to look for than the whole phrase.
 _COINING = re.compile(
-    r"\b(?:(?:[Ww]e|paper|work|study|report|and) (?:\w+ ){0,2}?"
-    r"(?:propos|introduc|present|develop|releas|design|construct|buil|creat|contribut)\w*"
-    r"|called|named|termed|dubbed|coined|we call|referred to as)\b"
+    rf"\b(?:(?:[Ww]e|paper|work|study|report|and) (?:\w+ ){{0,2}}?(?:{_MAKING})\w*|{_CALLING})\b"
 )
 OWN_WORK = re.compile(r"\b(?:we|our|this (?:\w+ )?(?:paper|work|study|report|article)|here)\b", re.IGNORECASE)
 _DIRECT = re.compile(rf"[:,]? (?:the |our |it )?[\"“']?({_NAME}(?: [A-Z][\w-]*){{0,4}})")
@@ -71,7 +72,7 @@ def own_names(paper: Paper) -> list[Name]:
         elif re.search(r"\d", first) and looks_like_name(first):
             found.append(Name(first, 0))
     abstract = paper.abstract or ""
-    for sentence in split_sentences(abstract):
+    for sentence in filter(_COINING_VERB.search, split_sentences(abstract)):
         for cue in _COINING.finditer(sentence) if OWN_WORK.search(sentence) else ():
             earlier = abstract[: abstract.find(sentence) + cue.end()]  # A name in use already is not new.
             found += [Name(name, COINED) for name in _coined(sentence, cue.end()) if name not in earlier]
