@@ -30,7 +30,8 @@ _SUMMARY = re.compile(
     r"|(?:and|what about)|)"
     r"\s*(?:the )?@(?: paper)?(?: \(\w+\))?(?: about)?|what (?:does|did|do) @ (?:do|propose|find|show|say)"
     r"|how does @ work"
-    r"|(?:(?:give me |write )?(?:an? )?(?:\w+ )?(?:summary|gist|tl;?dr) of|summari[sz]e) (?:the )?@(?:[:,].*)?"
+    r"|(?:(?:give me |write )?(?:an? )?(?:\w+ )?(?:summary|gist|tl;?dr) of|summari[sz]e)"
+    r" (?:the )?@(?:[:,].*)?"
     r"|tell me more|what(?:['’]s| is) the (?:main |key )?(?:idea|contribution)(?: (?:of|in|behind) @)?",
     re.IGNORECASE,
 )
