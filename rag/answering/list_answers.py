@@ -5,9 +5,10 @@ import re
 from rag.answering.compose import Composer, with_antecedent, with_name
 from rag.answering.criteria import Criterion, read_criterion
 from rag.answering.facts import summary
-from rag.answering.lists import Entry, Selection, Selector
+from rag.answering.lists import Selection, Selector
 from rag.answering.plan import Plan
 from rag.answering.records import counted, describe_filters, entry_line
+from rag.answering.topic import Entry
 from rag.answering.write import Drafter
 from rag.events import Candidates, emit
 from rag.paper import Paper
