@@ -127,6 +127,13 @@ def test_a_name_is_not_found_in_a_word_with_the_same_stem(ask, engine, tmp_path)
     assert cited(ask("which papers mention ACTE?")) == cited(ask("which papers use ACTE?")) == ["name"]
 
 
+def test_judging_stops_once_a_list_is_full(ask, engine, tmp_path):
+    engine.run(Add(paths=[str(numbered_papers(tmp_path / "lakes.jsonl", range(30)))]))
+    short, whole = (ask("which papers sample lakes?", all=flag) for flag in (False, True))
+    assert not short.coverage.complete and "20 of 24 or more" in short.notes[0]
+    assert (len(whole.sources), whole.coverage.complete) == (30, True)
+
+
 def test_a_long_list_shows_twenty_and_says_that_there_are_more(ask, engine, tmp_path):
     engine.run(Add(paths=[str(numbered_papers(tmp_path / "lakes.jsonl", range(23)))]))
     short, whole = (ask("which papers mention plankton?", all=flag) for flag in (False, True))

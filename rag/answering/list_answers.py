@@ -92,7 +92,7 @@ class ListAnswers:
     def _judged(self, limit: int | None, everything: bool) -> Selection:
         if self._plan.kind == "latest":
             return self._selector.by_date(limit or 1, newest=self._wants_newest())
-        return self._selector.select(everything=everything)
+        return self._selector.select(None if everything else SHOWN)
 
     def _wants_newest(self) -> bool:
         return not re.search(r"\b(?:earliest|oldest)\b", self._plan.question, re.IGNORECASE)

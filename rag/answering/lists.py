@@ -55,24 +55,28 @@ class Selector:
         passages = sorted([*sentences_of(paper), *title_of(paper)], key=lambda p: -coverage(terms, p.text))
         return Entry(row, paper, covering(terms, passages))
 
-    def select(self, *, everything: bool = False) -> Selection:
-        """Judges in rounds, down the ranking, until a round brings nothing."""
+    def select(self, wanted: int | None) -> Selection:
+        """Judges in rounds, down the ranking, until a round brings nothing or more than `wanted` qualify."""
+        everything = wanted is None
         depth = _FULL_DEPTH if everything else _USUAL_DEPTH
         candidates = self.candidates(depth + 1)
         judged: list[Entry] = []
-        is_open, misses = True, 0
+        is_complete, misses = len(candidates) <= depth, 0
         for start in range(0, min(depth, len(candidates)), _ROUND):
             entries = self.judge(candidates[start : start + _ROUND])
             judged += entries
             misses = 0 if any(entry.score > 0 for entry in entries) else misses + 1
             if misses > (start > 3 * _ROUND) + (self.is_only_names and everything) * 3:
-                is_open = False
+                is_complete = True
+                break
+            if wanted and sum(entry.score > 0 for entry in judged) > wanted:
+                is_complete = len(candidates) <= start + _ROUND
                 break
             if everything:
                 emit(Progress(task="Reading papers", done=len(judged)))
         judged.sort(key=lambda entry: -entry.score)
         accepted = [entry for entry in judged if entry.score > 0]
-        return Selection(accepted, judged[len(accepted) :], not (is_open and len(candidates) > depth))
+        return Selection(accepted, judged[len(accepted) :], is_complete)
 
     def by_date(self, wanted: int, *, newest: bool) -> Selection:
         """The first few by date among the papers that qualify."""
