@@ -103,9 +103,10 @@ def scale(small: Path, large: Path) -> None:
     for home in (small, large):
         client = ServiceClient(load_settings(home))
         client.run(Ask(question="which papers prune attention heads?", strict=True))
-        searches[home] = median(seconds(partial(client.run, Search(query=topic))) for topic in TOPICS * 3)
-        questions = [Ask(question=f"which papers study {topic}?", strict=True) for topic in TOPICS]
-        lists[home] = median(client.run(question).timings.total for question in questions)
+        searches[home] = median(seconds(partial(client.run, Search(query=topic))) for topic in TOPICS * 2)
+        given = [client.run(Ask(question=f"which papers study {topic}?", strict=True)) for topic in TOPICS]
+        lists[home] = median(answer.timings.total for answer in given)
+        print(f"{home}: papers and seconds a list", [(len(a.sources), a.timings.total) for a in given])
         if home == large:
             _show_memory(home, client)
         dismiss(home.resolve(), "now")
