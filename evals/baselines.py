@@ -35,6 +35,7 @@ from rag.settings import Settings, load_settings
 from rag.text.sentences import split_sentences
 
 _CITED = re.compile(r"\[(\d+)\]|\bSource (\d+)")
+_HEADING = re.compile(r"^Source \d+:\s*", re.MULTILINE)  # Layout, which must not be judged as a claim.
 _DECLINES = re.compile(
     r"\b(?:none of the (?:\w+ )?sources|not (?:\w+ )?(?:mention|provid|specif|stat|contain)\w*"
     r"|no information)",
@@ -79,6 +80,7 @@ class Baseline:
 
 def recorded(text: str, given: list[Paper]) -> Answer:
     """A sentence without a marker gets the benefit of the doubt: it cites every paper the model was given."""
+    text = _HEADING.sub("", text)
     sentences = [sentence for line in text.splitlines() for sentence in split_sentences(line)]
     if not sentences or _DECLINES.search(sentences[0]):
         return Answer(status="not_found", text=text)
