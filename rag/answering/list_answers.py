@@ -20,7 +20,7 @@ from rag.text.names import OWN_WORK
 from rag.text.words import content_stems
 
 SHOWN = 20
-_WRITTEN_LINES = 1  # Each takes longer than finding the whole list.
+_WRITTEN_LINES = 1  # Each can take as long as finding the whole list.
 _OVERVIEW_PAPERS = 4
 _LATEST_PAPERS = 5
 

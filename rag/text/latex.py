@@ -22,7 +22,7 @@ _MARKUP = re.compile(
     | \\[\\,;!\ ]""",
     re.VERBOSE,
 )
-# Most fragments are only this, and the parser would take a millisecond for each.
+# A common fragment, for which the parser would take a millisecond.
 _STYLED_WORDS = re.compile(r"\\(?:text(?:bf|it|tt|sc)|emph|underline)\{([A-Za-z\d]+(?:[ .-][A-Za-z\d]+)*)\}")
 _DROPPED = ("cite", "citep", "citet", "footnote", "label", "ref", "xspace", "color", "vspace")
 _WRAPPERS = ("texttt", "textsf", "textnormal", "textsuperscript", "textsubscript", "url", "mbox", "mathsf",
