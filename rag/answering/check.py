@@ -5,7 +5,7 @@ import re
 from rag.models.registry import Models
 from rag.text.names import TOKEN, looks_like_name
 from rag.text.numbers import numbers
-from rag.text.words import STOPWORDS, content_stems, squash, stems, words
+from rag.text.words import STOPWORDS, content_stems, squash, stemmed, stems, words
 
 _ENTAILED = 0.9
 _MOST_NEW_WORDS = 0.5
@@ -55,7 +55,7 @@ def invented_numbers(sentence: str, evidence: str) -> set[str]:
 
 
 def _invented_name(sentence: str, evidence: str, models: Models) -> str | None:
-    known, squashed = f" {' '.join(stems(evidence))} ", {squash(token) for token in TOKEN.findall(evidence)}
+    known, squashed = stemmed(evidence), {squash(token) for token in TOKEN.findall(evidence)}
     for token in TOKEN.finditer(sentence):
         name = token[0]
         is_plain_opening = token.start() == 0 and models.embedder.knows(name) and name[1:].islower()
@@ -64,11 +64,7 @@ def _invented_name(sentence: str, evidence: str, models: Models) -> str | None:
         core = re.sub(r"(?:-[a-z]+)+$|(?<=[A-Z])s$", "", name)  # BERT-based, CNNs
         initials = "".join(word[0] for word in words(evidence))
         is_abbreviation = core.isupper() and core.isalpha() and len(core) <= 3 and core.lower() in initials
-        if not (
-            f" {' '.join(stems(core))} " in known
-            or {squash(core), squash(core) + "s"} & squashed
-            or is_abbreviation
-        ):
+        if not (stemmed(core) in known or {squash(core), squash(core) + "s"} & squashed or is_abbreviation):
             return name
     return None
 

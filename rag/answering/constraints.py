@@ -9,7 +9,7 @@ from rag.periods import first_day, iso_date, last_day
 from rag.retrieval.terms import Lexicon
 from rag.sources.dates import month_number
 from rag.text.people import name_parts
-from rag.text.words import STOPWORDS, stems
+from rag.text.words import STOPWORDS, stem_phrase
 
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
@@ -124,7 +124,7 @@ def _known_author(question: str, catalog: Catalog, lexicon: Lexicon) -> tuple[in
             )
             # Words that the abstracts use are a subject, even if somebody is called so.
             is_byline = is_cued and re.search(r"(?:papers?|work|anything) (?:\w+ )?by $", question[:start])
-            if names and is_person and (is_byline or not catalog.frequency(" ".join(stems(typed)))):
+            if names and is_person and (is_byline or not catalog.frequency(stem_phrase(typed))):
                 return start, end, names[0] if len(names) == 1 else typed
     return None
 

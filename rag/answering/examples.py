@@ -2,7 +2,7 @@
 
 from rag.library.catalog import Catalog
 from rag.text.names import TITLE, acronyms
-from rag.text.words import stems
+from rag.text.words import stem_phrase
 
 
 def example_questions(catalog: Catalog) -> list[str]:
@@ -29,5 +29,5 @@ def _topic(catalog: Catalog) -> list[str]:
     for short, row in defined:
         if catalog.frequency(short) <= max(3, catalog.count() / 12):
             texts = [paper.abstract or "" for paper in catalog.papers([row]).values()]
-            return [found for found, _ in acronyms(" ".join(texts)) if " ".join(stems(found)) == short][:1]
+            return [found for found, _ in acronyms(" ".join(texts)) if stem_phrase(found) == short][:1]
     return []

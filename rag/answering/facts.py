@@ -11,9 +11,9 @@ from rag.answering.weights import Features, weigh
 from rag.paper import Paper, full_text
 from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.retrieval.search import Searcher
-from rag.retrieval.terms import Term, coverage, stemmed
+from rag.retrieval.terms import Term, coverage
 from rag.text.names import OWN_WORK, TOKEN, looks_like_name, own_names
-from rag.text.words import STOPWORDS, content_stems, squash, stems
+from rag.text.words import STOPWORDS, content_stems, squash, stemmed, stems
 
 _READ_WORDS = 330  # About what the reader's window holds.
 _SURE = 2.4

@@ -8,7 +8,7 @@ from rag.retrieval.passages import Passage
 from rag.retrieval.search import Searcher
 from rag.text.names import TOKEN, acronyms, looks_like_name, own_names
 from rag.text.numbers import QUANTITY
-from rag.text.words import STOPWORDS, content_stems, stems
+from rag.text.words import STOPWORDS, content_stems, stem_phrase, stems
 
 _SCALE = r"[ -]?(?:[KkMBT]|thousand|million|billion)\b"
 # What the question says, and how the text must then go on from the number.
@@ -66,7 +66,7 @@ class Fit:
         if not is_name or self._is_known(name) or self._is_another_kind(name, token.string[token.end() :]):
             return False
         catalog = self._searcher.catalog
-        return catalog.frequency(" ".join(stems(name))) <= max(3, catalog.count() / 4)
+        return catalog.frequency(stem_phrase(name)) <= max(3, catalog.count() / 4)
 
     def _is_another_kind(self, name: str, after: str) -> bool:
         if self._kind in _DATA and re.search(r"\d[bB]\b", name):  # A model's size.

@@ -10,9 +10,9 @@ from rag.answering.weights import Features, weigh
 from rag.paper import Paper, full_text
 from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.retrieval.search import Found, Searcher
-from rag.retrieval.terms import Term, coverage, stemmed
+from rag.retrieval.terms import Term, coverage
 from rag.text.names import OWN_WORK
-from rag.text.words import content_stems, stems
+from rag.text.words import content_stems, stem_phrase, stemmed, stems
 
 _WIDESPREAD = 0.4  # A name that this share of the library uses is its subject, and papers need not repeat it.
 # Once this many papers hold all of a topic's words, they are the field's own words for it, and a paper that
@@ -123,7 +123,7 @@ class Topic:
     def _phrase(self, text: str) -> str:
         terms = self._terms_of(text)
         runs = itertools.islice(itertools.product(*(term.spellings for term in terms)), 64)
-        phrases = {" ".join(run) for run in runs} | {" ".join(stems(text))}
+        phrases = {" ".join(run) for run in runs} | {stem_phrase(text)}
         return "(" + " OR ".join(f'"{phrase}"' for phrase in sorted(phrases)) + ")" if terms else ""
 
 
@@ -141,7 +141,7 @@ def _written(term: Term, text: str) -> str | None:
     for spelling in term.spellings:
         length = len(spelling.split())
         runs = (" ".join(words[at : at + length]) for at in range(len(words)))
-        if found := next((run for run in runs if stemmed(run).strip() == spelling), None):
+        if found := next((run for run in runs if stem_phrase(run) == spelling), None):
             return found
     return None
 

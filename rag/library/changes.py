@@ -12,7 +12,7 @@ from rag.results import AddReport
 from rag.sources.record import Record
 from rag.text.names import acronyms, own_names
 from rag.text.people import family_name
-from rag.text.words import squash, stems
+from rag.text.words import squash, stem_phrase
 
 
 def add_records(db: sqlite3.Connection, records: Iterable[Record], source: str, report: AddReport) -> None:
@@ -148,7 +148,7 @@ def _index(db: sqlite3.Connection, papers: dict[int, Paper]) -> None:
     """Table by table: other writes between its rows make FTS5 flush a segment for each."""
     db.executemany(
         "INSERT INTO keywords (rowid, title, abstract) VALUES (?, ?, ?)",
-        [(row, _stemmed(paper.title), _stemmed(paper.abstract)) for row, paper in papers.items()],
+        [(row, stem_phrase(p.title or ""), stem_phrase(p.abstract or "")) for row, p in papers.items()],
     )
     db.executemany(
         "INSERT INTO authors VALUES (?, ?, ?)",
@@ -160,12 +160,8 @@ def _index(db: sqlite3.Connection, papers: dict[int, Paper]) -> None:
     )
     db.executemany(
         "INSERT INTO acronyms VALUES (?, ?, ?)",
-        {(row, *map(_stemmed, pair)) for row, p in papers.items() for pair in acronyms(full_text(p))},
+        {(row, *map(stem_phrase, pair)) for row, p in papers.items() for pair in acronyms(full_text(p))},
     )
-
-
-def _stemmed(text: str | None) -> str:
-    return " ".join(stems(text or ""))
 
 
 def _unindex(db: sqlite3.Connection, row: int) -> None:

@@ -6,7 +6,7 @@ from rag.paper import Paper, full_text
 from rag.retrieval.search import Searcher
 from rag.retrieval.terms import coverage
 from rag.text.names import TITLE, TOKEN, looks_like_name, own_names
-from rag.text.words import STOPWORDS, fold, squash, stems
+from rag.text.words import STOPWORDS, fold, squash, stem_phrase
 
 _LONGEST_NAME = 7
 _RARE = 2  # A word that no more papers than this use can only mean them.
@@ -44,7 +44,7 @@ def label(paper: Paper, searcher: Searcher) -> str | None:
 
 def _is_shared(name: str, searcher: Searcher) -> bool:
     """An acronym that many papers spell out belongs to the field, whoever claims to present it."""
-    return sum(count for _, count in searcher.catalog.long_forms(" ".join(stems(name)))[:1]) > 2 * _RARE
+    return sum(count for _, count in searcher.catalog.long_forms(stem_phrase(name))[:1]) > 2 * _RARE
 
 
 def _coined(
@@ -76,7 +76,7 @@ def _means(typed: str, name: str, opens_question: bool, searcher: Searcher) -> b
         return True
     if fold(parts[0]) in STOPWORDS or fold(parts[-1]) in STOPWORDS:
         return False
-    if searcher.catalog.frequency(" ".join(stems(typed))) <= _RARE:
+    if searcher.catalog.frequency(stem_phrase(typed)) <= _RARE:
         return True
     return any(map(looks_like_name, name.split())) and not all(map(searcher.lexicon.is_common, parts))
 

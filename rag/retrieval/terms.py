@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from rag.library.catalog import Catalog
 from rag.models.registry import Models
 from rag.text.names import TOKEN, looks_like_name
-from rag.text.words import STOPWORDS, content_stems, fold, squash, stem, stems, words
+from rag.text.words import STOPWORDS, content_stems, fold, squash, stem, stem_phrase, stemmed, words
 
 _LONGEST_EXPANSION = 6
 _SHORTEST_TYPO = 6
@@ -44,10 +44,6 @@ class Term:
             return self.is_in(stemmed(text))
         others = replace(self, spellings=self.spellings[1:])
         return fold(self.text) in words(text) or others.is_in(stemmed(text))
-
-
-def stemmed(text: str) -> str:
-    return f" {' '.join(stems(text))} "
 
 
 def coverage(terms: list[Term], text: str) -> float:
@@ -94,7 +90,7 @@ class Lexicon:
             at += length
             if not content_stems(typed):
                 continue
-            spellings = [" ".join(stems(typed)), *shorts]
+            spellings = [stem_phrase(typed), *shorts]
             if length == 1:
                 spellings += self._other_spellings(typed)
             spellings = list(dict.fromkeys(spellings))
@@ -108,7 +104,7 @@ class Lexicon:
     def _defined_phrase(self, tokens: list[str]) -> tuple[int, list[str]]:
         """How many of these tokens spell out an acronym, and that acronym with its other spellings."""
         for length in range(len(tokens), 0, -1):
-            phrase = " ".join(stems(" ".join(tokens[:length])))
+            phrase = stem_phrase(" ".join(tokens[:length]))
             for short in self._catalog.short_forms(phrase) if " " in phrase else ():
                 meanings = self._meanings(short)
                 if phrase in meanings and self._may_be_acronym(short):
@@ -130,8 +126,8 @@ class Lexicon:
     def _other_spellings(self, token: str) -> list[str]:
         others = [stem(squash(token))] if "-" in token else []
         if self._may_be_acronym(token):
-            singular = " ".join(stems(token.removesuffix("s")))
-            for short in dict.fromkeys([" ".join(stems(token)), singular]):
+            singular = stem_phrase(token.removesuffix("s"))
+            for short in dict.fromkeys([stem_phrase(token), singular]):
                 if meanings := self._meanings(short):
                     others += [short, *meanings]
         return others

@@ -56,6 +56,16 @@ def stems(text: str) -> list[str]:
     return list(chain.from_iterable(map(_stems_between_spaces, text.split())))
 
 
+def stem_phrase(text: str) -> str:
+    """The form in which the keyword index holds a text."""
+    return " ".join(stems(text))
+
+
+def stemmed(text: str) -> str:
+    """Between spaces, so that `in` finds whole stems only."""
+    return f" {stem_phrase(text)} "
+
+
 @lru_cache(maxsize=200_000)
 def _stems_between_spaces(token: str) -> tuple[str, ...]:
     return tuple(map(stem, words(token)))
