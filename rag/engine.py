@@ -77,7 +77,7 @@ class Engine:
             self._indexer.finish()
 
     def _catch_up(self) -> None:
-        """Finishes what a crash or a lost store left undone. A large backlog does not hold up a question."""
+        """Makes the vectors that a crash or damage left undone. The service does not wait for many."""
         if self.catalog.count():
             self._vectors.verify()
         if self._indexer.backlog() <= _QUICK_BACKLOG or not self._is_resident:

@@ -198,3 +198,21 @@ def test_two_libraries_on_a_chroma_server_that_goes_away_in_mid_add(open_engine,
         assert (len(ids(one)), len(ids(other))) == (4, 200)
         assert_vectors_match_the_catalog(other)
     assert not (tmp_path / "a" / "chroma").exists()
+
+
+def test_a_copied_library_leaves_the_originals_vectors_on_the_server(open_engine, tmp_path):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    with chroma_server(tmp_path / "server", port):
+        with closing(open_engine(tmp_path / "a", chroma_url=url)) as original:
+            original.run(Add(paths=[str(PAPERS)]))
+        copy = open_engine(shutil.copytree(tmp_path / "a", tmp_path / "b"), chroma_url=url)
+        assert_vectors_match_the_catalog(copy)
+        with open_engine(tmp_path / "a", chroma_url=url)._vectors.opened() as collection:
+            assert collection.count() == 5
+
+
+def test_reindexing_to_a_server_that_is_not_there_keeps_the_vectors(open_engine, home):
+    engine = open_engine(home, chroma_url=f"http://127.0.0.1:{free_port()}")
+    with pytest.raises(ServerError, match="Chroma server"):
+        engine.run(Reindex())
+    assert engine.catalog.awaiting_vectors() == 0

@@ -27,12 +27,12 @@ def storage_errors(home: Path) -> Iterator[None]:
             ) from error
         if not isinstance(error, sqlite3.OperationalError):
             raise
-        raise _cannot_write(home, str(error)) from error
+        raise cannot_write(home, str(error)) from error
     except OSError as error:
-        raise _cannot_write(Path(error.filename) if error.filename else home, error.strerror) from error
+        raise cannot_write(Path(error.filename) if error.filename else home, error.strerror) from error
 
 
-def _cannot_write(place: Path, cause: str | None) -> StorageError:
+def cannot_write(place: Path, cause: str | None) -> StorageError:
     return StorageError(
         f"Cannot use {place}: {cause}. Check that the disk is not full and that the folder is not read-only."
     )

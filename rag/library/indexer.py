@@ -9,8 +9,9 @@ from filelock import FileLock
 
 from rag.events import Progress, emit, pulse
 from rag.library.catalog import Catalog
+from rag.library.chroma import VectorsLostError
 from rag.library.lease import try_lock, waiting_for
-from rag.library.vectors import Vectors, VectorsLostError
+from rag.library.vectors import Vectors
 from rag.models.registry import Models
 
 _BATCH_PAPERS = 128

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from rag.library.catalog import Catalog
-from rag.library.vectors import Vectors, VectorsLostError
+from rag.library.chroma import VectorsLostError
+from rag.library.vectors import Vectors
 from rag.models.registry import Models
 from rag.paper import Paper, full_text
 from rag.retrieval.terms import Lexicon, any_of
