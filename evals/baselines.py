@@ -26,6 +26,7 @@ from rag.answer import Answer, Citation, Claim, Source, Timings
 from rag.engine import Engine
 from rag.evaluation.questions import Question, read_questions
 from rag.evaluation.run import seed_library
+from rag.evaluation.shown import MARKER
 from rag.models.hub import model_folder
 from rag.models.ollama_models import ollama_name
 from rag.models.writer import Writer
@@ -34,11 +35,10 @@ from rag.requests import ListPapers
 from rag.settings import Settings, load_settings
 from rag.text.sentences import split_sentences
 
-_CITED = re.compile(r"\[(\d+)\]|\bSource (\d+)")
 _HEADING = re.compile(r"^Source \d+:\s*", re.MULTILINE)  # Layout, which must not be judged as a claim.
 _DECLINES = re.compile(
-    r"\b(?:none of the (?:\w+ )?sources|not (?:\w+ )?(?:mention|provid|specif|stat|contain)\w*"
-    r"|no information)",
+    r"\b(?:none of the (?:\w+ )?sources|no information"
+    r"|not (?:explicitly |directly )?(?:mention(?:ed)?|provided?|specif(?:y|ied)|stated?|contain))\b",
     re.I,
 )
 
@@ -80,19 +80,19 @@ class Baseline:
 
 def recorded(text: str, given: list[Paper]) -> Answer:
     """A sentence without a marker gets the benefit of the doubt: it cites every paper the model was given."""
-    text = _HEADING.sub("", text)
+    text = re.sub(r"\[?\bSource (\d+)\]?", r"[\1]", _HEADING.sub("", text))
     sentences = [sentence for line in text.splitlines() for sentence in split_sentences(line)]
     if not sentences or _DECLINES.search(sentences[0]):
         return Answer(status="not_found", text=text)
     sources: dict[str, Source] = {}
     claims = []
     for sentence in sentences:
-        marks = [int(one or other) for one, other in _CITED.findall(sentence)]
+        marks = [int(n) for marker in MARKER.findall(sentence) for n in re.findall(r"\d+", marker)]
         cited = [given[n - 1] for n in marks if 0 < n <= len(given)] or given
         for paper in cited:
             sources.setdefault(paper.id, Source(n=len(sources) + 1, **paper.model_dump()))
         citations = [Citation(source=n) for n in sorted({sources[paper.id].n for paper in cited})]
-        if re.search(r"\w\w", bare := _CITED.sub("", sentence).strip(" :")):
+        if re.search(r"\w\w", bare := MARKER.sub("", sentence).strip(" :")):
             claims.append(Claim(text=bare, citations=citations))
     return Answer(status="answered", text=text, claims=claims, sources=list(sources.values()))
 

@@ -9,7 +9,7 @@ from rag.text.words import STOPWORDS, content_stems, squash, stemmed, stems, wor
 
 _ENTAILED = 0.9
 _MOST_NEW_WORDS = 0.5
-_NEGATION = re.compile(
+NEGATION = re.compile(
     r"\b(?:not(?! only| just)|no|never|neither|nor|cannot|fail(?:s|ed)? to)\b|n['’]t\b", re.I
 )
 _IMPLIED_NEGATION = re.compile(
@@ -37,9 +37,9 @@ def literal_objection(sentence: str, evidence: str, models: Models) -> str | Non
         return f"the evidence lacks the number {min(invented)}"
     if name := _invented_name(sentence, evidence, models):
         return f"the evidence lacks the name {name}"
-    if _NEGATION.search(sentence) and not (_NEGATION.search(evidence) or _IMPLIED_NEGATION.search(evidence)):
+    if NEGATION.search(sentence) and not (NEGATION.search(evidence) or _IMPLIED_NEGATION.search(evidence)):
         return "it adds a negation"
-    if _drops(_NEGATION, sentence, evidence, reach=2) and not _IMPLIED_NEGATION.search(sentence):
+    if _drops(NEGATION, sentence, evidence, reach=2) and not _IMPLIED_NEGATION.search(sentence):
         return "it drops a negation"
     if _drops(_HOPE, sentence, evidence, reach=4):
         return "it states a hope as a result"

@@ -47,16 +47,19 @@ class Drafter:
         if self._request.quotes_only or self.failure or len(evidence.split()) > _MOST_EVIDENCE_WORDS:
             return None
         reply = self._reply(messages(question, evidence))
-        sentence = first_sentence(reply) if reply else None
-        if not sentence or any(squash(sentence) in squash(passage.text) for passage in passages):
+        if not reply:
             return None
-        rejected = (
-            "it is not plain prose"
-            if _NOT_PROSE.search(sentence)
-            else objection(sentence, evidence, self._models)
-        )
-        emit(Draft(text=sentence, evidence=evidence, rejected=rejected))
+        sentence = first_sentence(reply)
+        rejected = self._objection(sentence, passages) if sentence else "it is not a whole sentence"
+        emit(Draft(text=sentence or reply.text.strip(), evidence=evidence, rejected=rejected))
         return None if rejected else sentence
+
+    def _objection(self, sentence: str, passages: list[Passage]) -> str | None:
+        if any(squash(sentence) in squash(passage.text) for passage in passages):
+            return "it is a copy"
+        if _NOT_PROSE.search(sentence):
+            return "it is not plain prose"
+        return objection(sentence, joined(passages), self._models)
 
     def _reply(self, conversation: list[dict[str, str]]) -> Reply | None:
         try:

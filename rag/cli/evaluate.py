@@ -8,6 +8,7 @@ import typer
 
 from rag.cli.program import Json, Model, QuotesOnly, print_json
 from rag.cli.terminal import say, warn
+from rag.errors import UsageError
 from rag.settings import load_settings
 
 
@@ -32,6 +33,10 @@ def evaluate(
 
     settings = load_settings()
     settings.model = model or settings.model
+    if split and not beir:
+        raise UsageError("--split names the qrels of a BEIR data set. Add --beir DIR.")
+    if beir and (file or answers or thresholds or against):
+        raise UsageError("--beir scores search alone. Drop FILE, --answers, --thresholds and --against.")
     if beir:
         from rag.evaluation.beir import score_search
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from rag.answer import Answer
 from rag.evaluation.scoring import Row
+from rag.evaluation.shown import pasted_abstracts
 
 _Z = 1.96
 
@@ -32,8 +33,8 @@ def _when(condition: object, value: float | None) -> list[float]:
     return [float(value)] if condition and value is not None else []
 
 
-def _is_written(answer: Answer) -> bool:
-    return any(claim.kind == "written" for claim in answer.claims)
+def _is_written(row: Row) -> bool:
+    return any(claim.kind == "written" for claim in row.claims)
 
 
 def _successes(hits: int | None, total: int) -> list[float]:
@@ -49,9 +50,10 @@ METRICS: dict[str, Metric] = {
     "faithful_written": Metric(lambda r, a: [c.is_supported for c in r.claims if c.kind == "written"]),
     "faithful_shown": Metric(lambda r, a: [claim.is_supported for claim in r.claims]),
     "invented_numbers": Metric(lambda r, a: [len(claim.invented) for claim in r.claims], "total", True),
-    "answers_written": Metric(lambda r, a: _when(a.status == "answered", _is_written(a))),
+    "pasted_abstracts": Metric(lambda r, a: _when(r.claims, pasted_abstracts(a)), "total", True),
+    "answers_written": Metric(lambda r, a: _when(a.status == "answered", _is_written(r))),
     "facts_written": Metric(
-        lambda r, a: _when(a.status == "answered" and r.question.kind == "fact", _is_written(a))
+        lambda r, a: _when(a.status == "answered" and r.question.kind == "fact", _is_written(r))
     ),
     "citation_precision": Metric(
         lambda r, a: _successes(r.gold_cited, r.gold_cited + r.others_cited) if r.question.gold else []
@@ -65,6 +67,9 @@ METRICS: dict[str, Metric] = {
     ),
     "answerable_refused": Metric(
         lambda r, a: _when(_usual(r), a.status == "not_found"), lower_is_better=True
+    ),
+    "unlabelled_refused": Metric(
+        lambda r, a: _when(r.question.answerable is None, a.status == "not_found"), lower_is_better=True
     ),
     "details_refused": Metric(
         lambda r, a: _when(r.question.answerable is False and r.question.is_detail, r.score)

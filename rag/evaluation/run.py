@@ -34,6 +34,8 @@ class Job:
 def evaluate(job: Job, settings: Settings) -> Report:
     questions = read_questions([job.questions] if job.questions else bundled_sets())
     thresholds = read_thresholds(job.thresholds or bundled("evals/thresholds.toml"))
+    if job.quotes_only and not job.thresholds:
+        del thresholds.at_least["facts_written"]
     earlier = read_report(job.against) if job.against else None
     recorded = read_answers(job.answers) if job.answers else None
     with storage_errors(job.out):
@@ -131,8 +133,9 @@ def _rows(
             if key not in rows:
                 try:
                     rows[key] = score(question)
-                except RagError as error:
-                    rows[key] = Row(question=question, error=str(error))
+                except Exception as error:  # One row's failure fails the gate, and costs no other row.
+                    cause = str(error) if isinstance(error, RagError) else repr(error)
+                    rows[key] = Row(question=question, error=cause)
                 rows[key].key = key
                 print(rows[key].model_dump_json(), file=file, flush=True)
     emit(Progress(task="Scoring", done=len(questions), total=len(questions)))

@@ -5,10 +5,9 @@ from pydantic import BaseModel
 from rag.answer import Answer
 from rag.evaluation.faithfulness import Judged
 from rag.evaluation.questions import Question, is_named
+from rag.evaluation.shown import WORDS_A_PAPER
 from rag.paper import Paper
 from rag.text.words import fold
-
-_WORDS_A_PAPER = 80
 
 
 class Row(BaseModel):
@@ -29,7 +28,8 @@ class Row(BaseModel):
 
 def score_answer(question: Question, answer: Answer, candidates: list[Paper] | None) -> Row:
     """`candidates` is None for a recorded answer, whose retrieval is unknown."""
-    cited = answer.sources if answer.status == "answered" else []
+    numbers = {citation.source for claim in answer.claims for citation in claim.citations}
+    cited = [source for source in answer.sources if source.n in numbers and answer.status == "answered"]
     row = Row(question=question, answer=answer, gold_cited=_found(question.gold, list(cited)))
     row.others_cited = sum(
         not any(is_named(n, paper) for n in question.gold + question.ok) for paper in cited
@@ -70,7 +70,7 @@ def _miss(row: Row, answer: Answer) -> str | None:
         quotes = [citation.quote or "" for claim in answer.claims for citation in claim.citations]
         is_quoted = _holds(question.facts, quotes)
         return "writing: the fact is only in a quote" if is_quoted else "sentences: no quote holds the fact"
-    return "too long" if len(answer.text.split()) > _WORDS_A_PAPER * max(1, len(question.gold)) else None
+    return "too long" if len(answer.text.split()) > WORDS_A_PAPER * max(1, len(question.gold)) else None
 
 
 def _holds(facts: list[list[str]], texts: list[str]) -> bool:

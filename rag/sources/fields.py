@@ -34,7 +34,7 @@ def has_column(header: list[str], field: str) -> bool:
 
 
 def entry_from_fields(where: str, row: Mapping[str, Any]) -> Entry:
-    filled = {_key(name): value for name, value in row.items() if value and str(value).strip()}
+    filled = {_key(name): value for name, value in row.items() if _is_filled(name, value)}
     found = {
         field: next((filled[name] for name in names if name in filled), "")
         for field, names in _SPELLINGS.items()
@@ -52,6 +52,10 @@ def entry_from_fields(where: str, row: Mapping[str, Any]) -> Entry:
     month = text.pop("month")
     text["date"] = text["date"] or (join_date(text["year"], month) if month else "")
     return Entry(where, authors=_people(authors), **text)
+
+
+def _is_filled(name: str, value: Any) -> bool:
+    return bool(str(value).strip()) if value else value == 0 and _key(name) in _SPELLINGS["given_id"]
 
 
 def _people(authors: Any) -> list[str]:

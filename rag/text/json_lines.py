@@ -1,6 +1,7 @@
 """Reads the JSON Lines files that users write: batches, question sets, recorded answers."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,10 +20,10 @@ def numbered_lines(path: Path) -> list[tuple[int, str]]:
     return [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
 
 
-def parse_object(line: str) -> dict[str, Any]:
-    """Keys in lower case. Raises ValueError with the cause."""
+def parse_object(line: str, decimal: Callable[[str], Any] = float) -> dict[str, Any]:
+    """Keys in lower case, and NaN as null. Raises ValueError with the cause."""
     try:
-        value = json.loads(line.strip())
+        value = json.loads(line.strip(), parse_float=decimal, parse_constant=lambda _: None)
     except (ValueError, RecursionError) as error:
         raise ValueError(f"it is not valid JSON ({getattr(error, 'msg', 'nested too deeply')})") from error
     if not isinstance(value, dict):

@@ -44,6 +44,11 @@ def squash(text: str) -> str:
     return "".join(words(text))
 
 
+def wording(text: str) -> str:
+    """Between spaces, without case or punctuation. Unlike `squash`, it tells 9.13 from 91.3."""
+    return " " + " ".join(re.findall(r"\w+(?:\.\d+)*", fold(text))) + " "
+
+
 @lru_cache(maxsize=200_000)
 def stem(word: str) -> str:
     if len(word) <= 3:
