@@ -20,7 +20,7 @@ THRESHOLDS = [0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 0.9]
 
 def balanced_accuracy(judged: Judged, threshold: float) -> float:
     """Of supported against the rest."""
-    said = [(j.entailment >= threshold and j.entailment > j.contradiction, label) for j, label in judged]
+    said = [(judgement.supports(threshold), label) for judgement, label in judged]
     found = fmean(yes for yes, label in said if label == "supported")
     return (found + fmean(not yes for yes, label in said if label != "supported")) / 2
 

@@ -9,7 +9,7 @@ from rag.paper import Paper, full_text
 from rag.results import Verdict
 from rag.retrieval.passages import Passage, joined, sentences_of, title_of
 from rag.text.names import short_name
-from rag.text.words import squash
+from rag.text.words import squash, wording
 
 # Chosen on SciFact's claims; `python -m evals.judge` measures them.
 SUPPORTED, CONTRADICTED = 0.05, 0.6
@@ -20,15 +20,18 @@ class Judgement(NamedTuple):
     entailment: float
     contradiction: float
 
+    def supports(self, threshold: float = SUPPORTED) -> bool:
+        return self.entailment >= threshold and self.entailment > self.contradiction
+
     @property
     def verdict(self) -> Literal["supported", "contradicted", "not_found"]:
-        if self.entailment >= SUPPORTED and self.entailment > self.contradiction:
+        if self.supports():
             return "supported"
         return "contradicted" if self.contradiction >= CONTRADICTED else "not_found"
 
 
 def judge(claim: str, evidence: str, models: Models) -> Judgement:
-    if squash(claim) and squash(claim) == squash(evidence):
+    if squash(claim) and wording(claim) == wording(evidence):
         return Judgement(1.0, 0.0)
     return Judgement(*models.judge.infer(evidence, claim))
 
@@ -47,7 +50,7 @@ def judge_against(claim: str, paper: Paper, models: Models) -> tuple[Judgement, 
     if not passages:
         return Judgement(0.0, 0.0), []
     judgement = judge(claim, joined(passages), models)
-    # The model is lenient with figures; one with decimals that the paper lacks is never its own.
+    # The model is lenient with figures. A whole number may be a rounding, but decimals must be the paper's.
     if any("." in number for number in invented_numbers(claim, full_text(paper))):
         judgement = Judgement(0.0, judgement.contradiction)
     return judgement, passages
