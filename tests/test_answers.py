@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from rag import Library
 from rag.answering.compose import Composer
+from rag.answering.criteria import read_criterion
 from rag.paper import Paper
 from rag.requests import Add, Ask, Check, ListPapers, Search
 from rag.retrieval.passages import sentences_of, title_of
@@ -77,6 +78,20 @@ def test_quotes_are_exact_in_answers_on_the_seeds(seeds, place, form):
 def test_an_answer_cites_the_right_papers_and_holds_the_fact(ask, question, papers, fact):
     answer = ask(question)
     assert sorted(cited(answer)) == sorted(papers) and fact in answer.text
+
+
+@pytest.mark.parametrize(
+    ("wanted", "topics"),
+    [
+        ("use vans or bikes for delivery", ("vans for delivery", "bikes for delivery")),
+        ("use drones for mapping or rescue", ("drones for mapping", "drones for rescue")),
+        ("study crops like wheat, rye or oats", ("crops",)),
+        ("use sonar instead of divers or nets", ("sonar instead of divers or nets",)),
+        ("study coral bleaching or ocean warming", ("coral bleaching", "ocean warming")),
+    ],
+)
+def test_alternatives_keep_the_words_that_they_share(wanted, topics):
+    assert read_criterion(f"which papers {wanted}?").topics == topics
 
 
 def test_a_quote_that_opens_with_a_pronoun_comes_with_its_subject(ask):

@@ -9,7 +9,7 @@ from rag.paper import Paper
 _ASKING = re.compile(
     r"^(?:how many|number of|count|(?:give me |write )?(?:an? )?overview of|summari[sz]e|list|find|show"
     r"|give|me|all|of|the|which|what(?:['’]?s| is| are)?(?: known| new)?"
-    r"|who(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does"
+    r"|who(?:['’]?s| is)?(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does"
     r"|did) any(?:one|body)?|any(?:thing|one|body)?"
     r"|everything|some|latest|newest|most recent|recent|earliest|oldest|ones?|came out|was published"
     r"|(?:how )?(?:do|does|are|have|did) (?:people|researchers|others|folks|the literature|the research)"
@@ -40,6 +40,11 @@ _VERBS = re.compile(
     rf"(?:(?:try|tries|aim|attempt) to )?(?:({_MENTION})|({_REMEDY})|{_USE})(?: (?:or|and) (?:{_USE}))?\s+",
     re.I,
 )
+# What follows gives examples of the criterion, and adds none.
+_LOOSENING = re.compile(
+    r", (?:as|either|whether|like) |,? (?:such as|e\.g\.,?) | (?:like|[-–—]) (?=.*(?:,| or) )"
+)
+_PURPOSE = re.compile(r"(.+?) (for|to|around) (.+)")
 _REVIEW_TITLE = re.compile(r"\b(?:survey|review|overview|meta-analysis)\b", re.IGNORECASE)
 _REVIEWING = re.compile(
     r"\b(?:this|our|first|comprehensive|systematic) (?:\w+ ){0,2}(?:survey|review|overview)\b(?! data)"
@@ -98,10 +103,19 @@ def is_review(paper: Paper) -> bool:
 
 def _alternatives(topic: str) -> tuple[str, ...]:
     topic = re.sub(r" \([^)]*\)", "", topic)  # A gloss, which the acronyms of the library replace.
-    topic = re.split(r", (?:as|either|whether) ", topic)[0]  # It loosens the criterion, and adds none.
+    topic, *contrast = re.split(r"(?= (?:instead of|rather than|without) )", _LOOSENING.split(topic)[0])
     parts = [part for part in re.split(r",? or | / ", topic) if part.strip()]
-    first = parts[0].split() if parts else []
-    # "sorting letters or parcels": the second plural takes the place of the first.
-    if len(parts) == 2 and len(first) > 1 and " " not in parts[1] and parts[0][-1] == parts[1][-1] == "s":
-        parts[1] = " ".join([*first[:-1], parts[1]])
-    return tuple(parts[:4])
+    return tuple(part + "".join(contrast) for part in (_completed(*parts) if len(parts) == 2 else parts[:4]))
+
+
+def _completed(first: str, second: str) -> list[str]:
+    """Each of two alternatives with the words that they share. By itself, one would admit far too much."""
+    opening, ending = _PURPOSE.fullmatch(first), _PURPOSE.fullmatch(second)
+    if ending and not opening and len(ending[1].split()) <= 2:  # "vans or bikes for delivery"
+        first, second = _completed(first, ending[1])
+        return [f"{part} {ending[2]} {ending[3]}" for part in (first, second)]
+    if opening and not ending and max(len(opening[3].split()), len(second.split())) <= 2:
+        return [first, f"{opening[1]} {opening[2]} {second}"]  # "drones for mapping or rescue"
+    if " " in first and " " not in second and first[-1] == second[-1] == "s":  # "sorting letters or parcels"
+        return [first, f"{first.rpartition(' ')[0]} {second}"]
+    return [first, second]
