@@ -9,8 +9,8 @@ from rag.paper import Paper
 _ASKING = re.compile(
     r"^(?:how many|number of|count|(?:give me |write )?(?:an? )?overview of|summari[sz]e|list|find|show"
     r"|give|me|all|of|the|which|what(?:['’]?s| is| are)?(?: known| new)?"
-    r"|who(?:['’]?s| is)?(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)|(?:has|does"
-    r"|did) any(?:one|body)?|any(?:thing|one|body)?"
+    r"|who(?:['’]?s| is)?(?: else)?|is there|are there|out there|there|do (?:i|we|you) (?:have|know)"
+    r"|(?:has|does|did) any(?:one|body)?|any(?:thing|one|body)?"
     r"|everything|some|latest|newest|most recent|recent|earliest|oldest|ones?|came out|was published"
     r"|(?:how )?(?:do|does|are|have|did) (?:people|researchers|others|folks|the literature|the research)"
     r"|how (?:can|to|should|might|could|do)(?: (?:i|you|we|one))?|how (?:are|have|did)|tell me about"
