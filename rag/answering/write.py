@@ -50,16 +50,16 @@ class Drafter:
         if not reply:
             return None
         sentence = first_sentence(reply)
-        rejected = self._objection(sentence, passages) if sentence else "it is not a whole sentence"
+        rejected = self._objection(sentence, evidence, passages) if sentence else "it is not a whole sentence"
         emit(Draft(text=sentence or reply.text.strip(), evidence=evidence, rejected=rejected))
         return None if rejected else sentence
 
-    def _objection(self, sentence: str, passages: list[Passage]) -> str | None:
+    def _objection(self, sentence: str, evidence: str, passages: list[Passage]) -> str | None:
         if any(squash(sentence) in squash(passage.text) for passage in passages):
             return "it is a copy"
         if _NOT_PROSE.search(sentence):
             return "it is not plain prose"
-        return objection(sentence, joined(passages), self._models)
+        return objection(sentence, evidence, self._models)
 
     def _reply(self, conversation: list[dict[str, str]]) -> Reply | None:
         try:

@@ -7,7 +7,7 @@ from rag.answering.check import NEGATION
 from rag.paper import Paper, display_title
 from rag.text.names import own_names
 from rag.text.sentences import sentence_spans, split_sentences
-from rag.text.words import content_stems, wording
+from rag.text.words import WORD_OR_DECIMAL, content_stems, wording
 
 LONGEST_QUOTE = 3
 WORDS_A_PAPER = 80
@@ -37,18 +37,17 @@ def pasted_abstracts(answer: Answer) -> int:
     """An abstract that is too long for a quote and for an answer, and is shown whole."""
     shown = wording(MARKER.sub("", " ".join([answer.text, *(claim.text for claim in answer.claims)])))
     abstracts = [MARKER.sub("", source.abstract or "") for source in answer.sources]
+    long = [split_sentences(abstract) for abstract in abstracts if len(abstract.split()) > WORDS_A_PAPER]
     return sum(
         len(sentences) > LONGEST_QUOTE and all(wording(sentence) in shown for sentence in sentences)
-        for abstract in abstracts
-        if len(abstract.split()) > WORDS_A_PAPER
-        for sentences in [split_sentences(abstract)]
+        for sentences in long
     )
 
 
 def _without(phrases: list[str], text: str) -> str:
     """With blanks in their place, whatever their case and punctuation."""
     for phrase in sorted(phrases, key=len, reverse=True):
-        if tokens := re.findall(r"\w+(?:\.\d+)*", phrase):
+        if tokens := WORD_OR_DECIMAL.findall(phrase):
             pattern = r"\b" + r"\W+".join(map(re.escape, tokens)) + r"\b"
             text = re.sub(pattern, lambda found: " " * len(found[0]), text, flags=re.IGNORECASE)
     return text

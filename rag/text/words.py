@@ -10,6 +10,7 @@ import Stemmer
 
 # A version is split from its name (Llama3 → llama 3), but short codes stay whole (R1, A40, 7B).
 _WORD = re.compile(r"[^\W\d_]{3,}+(?=\d)|[^\W_]+")
+WORD_OR_DECIMAL = re.compile(r"\w+(?:\.\d+)*")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _BRITISH = re.compile(
@@ -46,7 +47,7 @@ def squash(text: str) -> str:
 
 def wording(text: str) -> str:
     """Between spaces, without case or punctuation. Unlike `squash`, it tells 9.13 from 91.3."""
-    return " " + " ".join(re.findall(r"\w+(?:\.\d+)*", fold(text))) + " "
+    return " " + " ".join(WORD_OR_DECIMAL.findall(fold(text))) + " "
 
 
 @lru_cache(maxsize=200_000)
